@@ -1,0 +1,1 @@
+"""The Hydra configuration of `udparse train`, installed as `udparse_conf`."""

@@ -1,0 +1,1 @@
+"""Corpus metrics, and the scorers built on them."""

@@ -1,0 +1,3 @@
+from udparse.cli.main import main
+
+main()

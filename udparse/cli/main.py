@@ -1,0 +1,87 @@
+"""`udparse COMMAND key=value ...`: finds the command, and turns mistakes into messages.
+
+A command is a function. Its parameters are its keys, and its docstring is its help. One that
+takes `*arguments` reads the command line itself.
+"""
+
+import gc
+import inspect
+import io
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any
+
+from udparse import registry
+from udparse.errors import UserError, unknown
+from udparse.options import build, parameters, parse_overrides
+
+BUILT_IN = ("train", "predict", "evaluate", "rank", "check", "view", "fetch", "plugins")
+USAGE = """udparse: dependency parsers for languages with tiny treebanks
+
+Usage: udparse COMMAND key=value ...
+       udparse COMMAND --help
+
+Try:   udparse train
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports and corpora make millions of objects that last, and no cycles to look for.
+    gc.set_threshold(200_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    logging.basicConfig(format="%(message)s", force=True)
+    logging.getLogger("udparse").setLevel(logging.INFO)
+    try:
+        run(*(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except UserError as error:
+        sys.exit(f"udparse: {error}")
+    except BrokenPipeError:  # as in `udparse predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except OSError as error:
+        sys.exit(f"udparse: {error.filename or 'error'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        print("udparse: interrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+def run(name: str = "--help", *arguments: str) -> None:
+    if name in ("--help", "-h", "help"):
+        print(USAGE, "Commands:", *map(_summary, _names()), sep="\n")
+    elif name == "--version":
+        from importlib.metadata import version
+
+        print(version("udparse"))
+    elif {"--help", "-h"} & set(arguments):
+        print(inspect.getdoc(_command(name)))
+    else:
+        command = _command(name)
+        if any(p.kind is p.VAR_POSITIONAL for p in parameters(command).values()):
+            command(*arguments)
+        else:
+            build(command, parse_overrides(arguments))
+
+
+def _names() -> list[str]:
+    return list(dict.fromkeys([*BUILT_IN, *sorted(registry.installed(registry.COMMANDS))]))
+
+
+def _command(name: str) -> Callable[..., Any]:
+    if name in BUILT_IN:
+        return getattr(import_module(f"udparse.cli.{name}"), name)
+    if name not in _names():
+        raise unknown("command", name, _names())
+    return registry.load(registry.COMMANDS, name)
+
+
+def _summary(name: str) -> str:
+    try:
+        description = inspect.getdoc(_command(name)) or ""
+    except UserError as error:
+        description = str(error)
+    return f"  {name:<12}" + description.partition("\n")[0]

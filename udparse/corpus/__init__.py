@@ -1,0 +1,1 @@
+"""CoNLL-U, treebanks on disk, and mixtures of them."""

@@ -1,0 +1,33 @@
+"""The universal tags and relations, and how a label is tidied as it is read."""
+
+from functools import lru_cache
+
+BLANK = "_"
+ROOT = "root"
+
+TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
+CONLLX_TAGS = frozenset("ADJ ADP ADV CONJ DET NOUN NUM PRON PRT VERB X .".split())  # noqa: SIM905
+RELATIONS = frozenset(
+    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
+    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
+    punct reparandum root vocative xcomp""".split()  # noqa: SIM905
+)
+
+
+def universal(relation: str) -> str:
+    """`nmod:poss` without its subtype."""
+    return relation.partition(":")[0]
+
+
+@lru_cache(maxsize=4096)
+def tidy_tag(tag: str) -> str:
+    """A universal tag in its own letter case; another scheme's tag as it is."""
+    return tag.upper() if tag.upper() in TAGS | CONLLX_TAGS else tag
+
+
+@lru_cache(maxsize=4096)
+def tidy_relation(relation: str) -> str:
+    """A universal relation in its own letter case; another scheme's relation as it is."""
+    return relation.lower() if universal(relation.lower()) in RELATIONS else relation

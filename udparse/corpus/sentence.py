@@ -1,0 +1,93 @@
+"""A sentence, held column by column, and its CoNLL-U text."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from udparse.corpus.labels import BLANK, ROOT
+
+NO_HEAD = -1
+CONLLX_MARK = "# format = CoNLL-X"
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """One entry a word in each column. Make a changed copy with `dataclasses.replace`.
+
+    Heads count from 1; 0 is the root and `NO_HEAD` a blank. Every other blank is `_`.
+    """
+
+    forms: tuple[str, ...]
+    lemmas: tuple[str, ...]
+    upos: tuple[str, ...]
+    xpos: tuple[str, ...]
+    feats: tuple[str, ...]
+    heads: tuple[int, ...]
+    deprels: tuple[str, ...]
+    deps: tuple[str, ...]
+    misc: tuple[str, ...]
+    comments: tuple[str, ...] = ()
+    # The lines of multiword tokens and empty nodes, each with the number of words before it.
+    inserts: tuple[tuple[int, str], ...] = ()
+    # CoNLL-X spells the root's label `ROOT`, and allows several roots.
+    conllx: bool = False
+    # The name of the corpus that it came from, and the line of its first word or token there.
+    source: str = field(default="", compare=False)
+    path: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        forms: Sequence[str],
+        upos: Sequence[str] = (),
+        heads: Sequence[int] = (),
+        deprels: Sequence[str] = (),
+    ) -> "Sentence":
+        """A sentence with the given columns, and blanks in the others."""
+        blank = (BLANK,) * len(forms)
+        tree = tuple(heads) or (NO_HEAD,) * len(forms), tuple(deprels) or blank
+        return cls(tuple(forms), blank, tuple(upos) or blank, blank, blank, *tree, blank, blank)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The forms with composed accents. Look words up by these, and write `forms`."""
+        if unicodedata.is_normalized("NFC", " ".join(self.forms)):
+            return self.forms
+        return tuple(unicodedata.normalize("NFC", form) for form in self.forms)
+
+    @property
+    def has_tree(self) -> bool:
+        return NO_HEAD not in self.heads
+
+    @property
+    def has_tags(self) -> bool:
+        return BLANK not in self.upos
+
+    @property
+    def metadata(self) -> dict[str, str | None]:
+        from conllu.parser import parse_comment_line
+
+        return dict(pair for comment in self.comments for pair in parse_comment_line(comment))
+
+    def place(self, word: int | None = None) -> str:
+        """`file:line` of the sentence, or of its word at an index, for messages."""
+        line = self.line
+        if word is not None:
+            line += word + sum(at <= word for at, _ in self.inserts)
+        return f"{self.path}:{line}" if self.path else f"sentence '{' '.join(self.forms)[:40]}'"
+
+    def to_conllu(self) -> str:
+        """The sentence's lines and the blank line after them."""
+        ids = map(str, range(1, len(self) + 1))
+        heads = [BLANK if head == NO_HEAD else str(head) for head in self.heads]
+        deprels = [d.upper() if d == ROOT else d for d in self.deprels] if self.conllx else None
+        columns = self.forms, self.lemmas, self.upos, self.xpos, self.feats, heads
+        rows = zip(ids, *columns, deprels or self.deprels, self.deps, self.misc, strict=True)
+        lines = list(map("\t".join, rows))
+        for at, line in reversed(self.inserts):
+            lines.insert(at, line)
+        return "\n".join([*self.comments, *lines, "\n"])

@@ -1,0 +1,45 @@
+"""Results for people and for programs. A cell is always text, never markup."""
+
+import csv
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, TextIO
+
+Row = Mapping[str, Any]
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def print_tsv(rows: Sequence[Row], file: TextIO | None = None) -> None:
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    writer = csv.DictWriter(file or sys.stdout, columns, delimiter="\t", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+
+
+def print_table(rows: Sequence[Row], digits: int = 2, file: TextIO | None = None) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: Any) -> Text:
+        if isinstance(value, bool):
+            return Text("yes" if value else "no")
+        if isinstance(value, float):
+            return Text(f"{value:.{digits}f}")
+        text = "" if value is None else str(value)
+        return Text("".join(c if c >= " " else repr(c)[1:-1] for c in text))
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    for name in columns:
+        numeric = any(type(row.get(name)) in (int, float) for row in rows)
+        table.add_column(cell(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(cell(row.get(name)) for name in columns))
+    file = file or sys.stdout
+    Console(file=file, width=None if file.isatty() else 400).print(table)

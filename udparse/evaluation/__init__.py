@@ -1,0 +1,1 @@
+"""Attachment scores, and whether two of them differ."""

@@ -1,0 +1,91 @@
+"""From `key=value` overrides to the typed arguments of a command or a plugin."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Mapping
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from udparse.errors import UserError, unknown
+
+T = TypeVar("T")
+QUOTED = r"""'[^']*'|"[^"]*\""""
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def split_override(override: str) -> tuple[str, str]:
+    key, equals, value = override.partition("=")
+    if not equals:
+        raise UserError(f"'{override}' is not of the form key=value. See --help for examples.")
+    return key, value
+
+
+def unquote(text: str) -> str:
+    return text[1:-1] if re.fullmatch(QUOTED, text) else text
+
+
+def split_list(text: str) -> list[str]:
+    """The items of `[a,b]` or `a,b`, as typed. The name of a file is one item, whatever it is."""
+    from os.path import exists
+
+    if exists(text):  # noqa: PTH110  (Path's own raises on a list too long to be a name)
+        return [text]
+    inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    items = [item.strip() for item in re.findall(rf"\s*(?:{QUOTED})\s*(?=,|$)|[^,]+", inner)]
+    return [unquote(item) for item in items if item]
+
+
+def parse_overrides(overrides: Iterable[str]) -> dict[str, str]:
+    return {key.lstrip("+"): value for key, value in map(split_override, overrides)}
+
+
+def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function, eval_str=True).parameters
+
+
+def build(function: Callable[..., T], values: Mapping[str, Any], kind: str = "key") -> T:
+    """Call a function or class with `values`, each converted to its parameter's type.
+
+    A `dict` parameter `x` gathers `x=a x.b=c` as `{"name": "a", "b": "c"}`: a plugin's name and
+    its options.
+    """
+    known = parameters(function)
+    arguments: dict[str, Any] = {}
+    for key, value in values.items():
+        name, _, option = key.partition(".")
+        types = _alternatives(known[name].annotation) if name in known else ()
+        if any(get_origin(t) in (dict, Mapping) for t in types) and not isinstance(value, Mapping):
+            arguments.setdefault(name, {})[option or "name"] = value
+        elif key in known:
+            arguments[key] = _convert(key, value, types)
+        else:
+            raise unknown(kind, key, known)
+    for name, parameter in known.items():
+        if parameter.default is parameter.empty and name not in arguments:
+            raise UserError(f"{name}= is missing. See --help for examples.")
+    return function(**arguments)
+
+
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def _convert(key: str, value: Any, types: tuple[Any, ...]) -> Any:
+    if NoneType in types and value in (None, "null"):
+        return None
+    wanted = next(t for t in types if t is not NoneType)
+    if get_origin(wanted) in (list, tuple):
+        items = value if isinstance(value, list | tuple) else split_list(str(value))
+        return get_origin(wanted)(_convert(key, item, get_args(wanted)[:1]) for item in items)
+    text = unquote(str(value))
+    if get_origin(wanted) is Literal:
+        if text.lower() not in get_args(wanted):
+            raise unknown(f"value of {key}", text, get_args(wanted))
+        return text.lower()
+    if wanted in KINDS:
+        try:
+            return TRUTHS[text.lower()] if wanted is bool else wanted(text)
+        except (KeyError, ValueError):
+            raise UserError(f"{key} must be {KINDS[wanted]}, not '{text}'.") from None
+    return text if wanted is str else value

@@ -1,0 +1,1 @@
+"""From a configuration to a finished run (Gokcen 4.4)."""
