@@ -6,15 +6,18 @@ from typing import Protocol
 from udparse.corpus.catalogue import catalogue
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK, universal
-from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.sentence import CONLLX_MARK, NO_HEAD, Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError
 from udparse.files import cache_folder, open_output, whole
+from udparse.selection import Budget, create_strategies, run_strategies
 
 __all__ = [
     "BLANK",
+    "CONLLX_MARK",
     "NO_HEAD",
+    "Budget",
     "Corpus",
     "Scorer",
     "Selection",
@@ -23,6 +26,7 @@ __all__ = [
     "UserError",
     "cache_folder",
     "catalogue",
+    "create_strategies",
     "find",
     "find_all",
     "find_pool",
@@ -30,6 +34,7 @@ __all__ = [
     "print_json",
     "print_table",
     "print_tsv",
+    "run_strategies",
     "universal",
     "whole",
 ]
