@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from udparse.corpus.reader import read, refuse
+from udparse.corpus.reader import Report, read, refuse
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.trees import tree_problems
 
@@ -28,13 +28,17 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Sentence]:
         """The sentences, checked. Unlike `sentences`, this keeps none of them in memory."""
+        return self.read()
+
+    def read(self, report: Report = refuse) -> Iterator[Sentence]:
+        """The sentences, with each fault in their structure passed to `report`."""
         if "sentences" in vars(self):
             yield from self.sentences
             return
         for file in self.files:
-            for sentence in read(file, self.name):
+            for sentence in read(file, self.name, report):
                 for problem in tree_problems(sentence):
-                    refuse(problem)
+                    report(problem)
                 yield sentence
 
     @cached_property

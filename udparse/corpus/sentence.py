@@ -1,5 +1,6 @@
 """A sentence, held column by column, and its CoNLL-U text."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from udparse.corpus.labels import BLANK, ROOT
 
 NO_HEAD = -1
 CONLLX_MARK = "# format = CoNLL-X"
+MULTIWORD = re.compile(r"([0-9]+)-([0-9]+)\t([^\t]*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,12 @@ class Sentence:
         if unicodedata.is_normalized("NFC", " ".join(self.forms)):
             return self.forms
         return tuple(unicodedata.normalize("NFC", form) for form in self.forms)
+
+    @property
+    def multiwords(self) -> list[tuple[int, int, str]]:
+        """The ids of the first and last word of each multiword token, and its form."""
+        found = (MULTIWORD.match(line) for _, line in self.inserts)
+        return [(int(token[1]), int(token[2]), token[3]) for token in found if token]
 
     @property
     def has_tree(self) -> bool:

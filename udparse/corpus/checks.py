@@ -1,0 +1,122 @@
+"""What is broken or unusual in a corpus, and which sentences are the same."""
+
+import logging
+import re
+import shlex
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import chain
+
+from udparse.corpus.corpus import Corpus
+from udparse.corpus.labels import BLANK, CONLLX_TAGS, RELATIONS, TAGS, universal
+from udparse.corpus.reader import Problem
+from udparse.corpus.sentence import Sentence
+from udparse.errors import UserError
+
+log = logging.getLogger(__name__)
+
+PROBLEMS_SHOWN, TYPOS_SHOWN = 10, 3
+# Not `\W`, which would take the vowel signs of Indic scripts too.
+PUNCTUATION = re.compile(
+    rf"[\s{re.escape(string.punctuation)}\u2000-\u206f\u3008-\u3011«»¡¿،؛؟।、。]+"
+)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The tags or the relations of a corpus, beside the universal ones."""
+
+    kind: str
+    column: str
+    counts: Counter[str]
+    known: frozenset[str]
+
+    @property
+    def unknown(self) -> list[str]:
+        return [label for label in self.counts if universal(label) not in self.known]
+
+    @property
+    def other_scheme(self) -> bool:
+        """Whether the unknown labels are too many, and too common, to be slips."""
+        uses = [self.counts[label] for label in self.unknown]
+        return len(uses) > 3 and sum(uses) > self.counts.total() / 10
+
+    def intended(self, label: str) -> str | None:
+        """The universal label that an unknown one is likely to stand for."""
+        base, colon, subtype = label.partition(":")
+        known = {name.lower(): name for name in self.known}
+        nearest = get_close_matches(base.lower(), known, n=len(known), cutoff=0.6)
+        # Two letters typed in the wrong order are the likeliest slip, but not the nearest.
+        nearest.sort(key=lambda name: sorted(name) != sorted(base.lower()))
+        return known[nearest[0]] + colon + subtype if nearest else None
+
+
+def labels(sentences: Sequence[Sentence]) -> tuple[Labels, Labels]:
+    """The tags and the relations. Blanks are neither."""
+    tags = Counter(chain.from_iterable(sentence.upos for sentence in sentences))
+    relations = Counter(chain.from_iterable(sentence.deprels for sentence in sentences))
+    del tags[BLANK], relations[BLANK]
+    tag_set = max(TAGS, CONLLX_TAGS, key=lambda known: sum(tags[tag] for tag in known))
+    return Labels("tag", "upos", tags, tag_set), Labels("relation", "deprels", relations, RELATIONS)
+
+
+def examine(corpus: Corpus) -> tuple[tuple[Sentence, ...], list[Problem]]:
+    """All that can be read of a corpus, and all that is broken in it, in one pass."""
+    problems: list[Problem] = []
+    sentences = tuple(corpus.read(problems.append))
+    place = ", ".join(map(str, corpus.files)) or corpus.name
+    if not sentences and not problems:
+        problems.append(Problem(place, None, "it is empty: there are no sentences."))
+    elif 2 * sum(s.forms.count(BLANK) for s in sentences) > sum(map(len, sentences)):
+        cause = (
+            "it has no word forms, only _. Some treebanks are released so, for copyright: "
+            "their README says how to get the words."
+        )
+        problems.append(Problem(place, None, cause))
+    return sentences, problems
+
+
+def require_sound(corpus: Corpus) -> None:
+    """Load a corpus's sentences, or refuse it with its problems. Unusual labels get a note."""
+    sentences, problems = examine(corpus)
+    if problems:
+        lines = [f"  {problem}" for problem in problems[:PROBLEMS_SHOWN]]
+        if problems[PROBLEMS_SHOWN:]:
+            lines.append(f"For the other {len(problems) - PROBLEMS_SHOWN}: {_command(corpus)}")
+        count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
+        raise UserError("\n".join([f"{corpus.name} has {count} to mend first:", *lines]))
+    corpus.sentences = sentences
+    typos = [
+        f"{label!r} ({intended}?)"
+        for column in labels(sentences)
+        if not column.other_scheme
+        for label in column.unknown
+        if (intended := column.intended(label))
+    ]
+    if typos:
+        shown = ", ".join(typos[:TYPOS_SHOWN]) + ", ..." * (len(typos) > TYPOS_SHOWN)
+        where = f" See: {_command(corpus)}" if corpus.files else ""
+        log.warning("%s has labels that look like typos: %s.%s", corpus.name, shown, where)
+
+
+def sentence_key(sentence: Sentence) -> Hashable:
+    """Equal for the same text, whatever its case, Unicode form, punctuation and tokenisation.
+
+    A sentence without word forms is known by its annotation.
+    """
+    tokens = list(sentence.forms)
+    for first, last, form in reversed(sentence.multiwords):
+        tokens[first - 1 : last] = [form]
+    text = unicodedata.normalize("NFKC", "".join(tokens)).casefold()
+    if not text.strip(BLANK):
+        return sentence.upos, sentence.heads, sentence.deprels
+    return PUNCTUATION.sub("", text) or text
+
+
+def _command(corpus: Corpus) -> str:
+    files = [str(file) for file in corpus.files] or [corpus.name]
+    return "udparse check corpus=" + shlex.quote(str(files) if files[1:] else files[0])
