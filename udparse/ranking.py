@@ -1,0 +1,90 @@
+"""Which corpora of a pool will help a target, according to a scorer."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, TextIO
+
+from udparse import registry
+from udparse.corpus.corpus import Corpus
+from udparse.corpus.labels import BLANK
+from udparse.corpus.sentence import NO_HEAD
+from udparse.display import print_table
+from udparse.errors import UserError
+from udparse.plugin import Scorer
+
+log = logging.getLogger(__name__)
+
+DEFAULT_SCORER = "cosine_ttr"
+SENTENCES_TO_FIND_A_WORD = 200
+
+
+@dataclass(frozen=True)
+class Candidate:
+    corpus: Corpus
+    name: str
+    score: float
+    recommended: bool
+
+
+def create_scorer(scorer: Mapping[str, Any] | None = None) -> Scorer:
+    """The scorer that `{"name": ..., **options}` describes."""
+    options = dict(scorer or {})
+    name = options.pop("name", None) or DEFAULT_SCORER
+    created = registry.create(registry.SCORERS, name, options)
+    for member in ("threshold", "score"):
+        if not hasattr(created, member):
+            raise UserError(f"The scorer '{name}' is broken: it has no `{member}`.")
+    return created
+
+
+def rank(
+    target: Corpus,
+    pool: Sequence[Corpus],
+    scorer: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+) -> list[Candidate]:
+    """The usable candidates, best first. `threads` bounds the processes; `None` is every core."""
+    judge = create_scorer(scorer)
+    if threads is not None and threads < 1:
+        raise UserError(f"threads must be 1 or more, not {threads}.")
+    # Reading the target first keeps its faults from being blamed on each candidate.
+    if not target.words:
+        raise UserError(f"The target {target.name} has no sentences.")
+    if pool and hasattr(judge, "prepare"):
+        judge.prepare(target, pool, threads)
+    candidates = []
+    for corpus in pool:
+        try:
+            score = _score(judge, target, corpus)
+        except (UserError, OSError) as error:
+            log.warning("Skipping %s: %s", corpus.name, " ".join(str(error).splitlines()))
+        else:
+            candidates.append(Candidate(corpus, corpus.name, score, bool(score > judge.threshold)))
+    candidates.sort(key=lambda candidate: (-candidate.score, candidate.name))
+    if candidates and all(head == NO_HEAD for sentence in target for head in sentence.heads):
+        log.info("%s has no trees, so the best candidate is recommended at any score.", target.name)
+        candidates[0] = replace(candidates[0], recommended=True)
+    return candidates
+
+
+def _score(scorer: Scorer, target: Corpus, candidate: Corpus) -> float:
+    opening = islice(candidate, SENTENCES_TO_FIND_A_WORD)
+    if all(form == BLANK for sentence in opening for form in sentence.forms):
+        raise UserError("it has no word forms.")
+    # Sentences that the scorer reads go with the copy, so a pool need not fit in memory.
+    score = float(scorer.score(target, copy(candidate)))
+    if not math.isfinite(score):
+        raise UserError(f"its score is {score}.")
+    return score
+
+
+def print_ranking(candidates: Sequence[Candidate], file: TextIO | None = None) -> None:
+    rows = [
+        {"rank": place, "candidate": c.name, "score": c.score, "recommended": c.recommended}
+        for place, c in enumerate(candidates, 1)
+    ]
+    print_table(rows, digits=3, file=file)
