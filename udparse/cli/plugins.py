@@ -1,0 +1,69 @@
+"""`udparse plugins`."""
+
+import inspect
+from importlib.metadata import EntryPoint
+from typing import Any, Literal
+
+from udparse import registry
+from udparse.display import print_json, print_table
+from udparse.errors import UserError
+from udparse.options import parameters
+
+
+def plugins(format: Literal["table", "json"] = "table") -> None:
+    """List the installed selection strategies, scorers and commands, with their options.
+
+    format=json    print a JSON document instead of tables
+
+    A broken plugin is listed with its error, and stops nothing else.
+
+    Examples:
+      udparse plugins
+      udparse plugins format=json
+    """
+    found = {
+        group: [_described(point) for _, point in sorted(registry.installed(group).items())]
+        for group in (registry.SELECTION, registry.SCORERS, registry.COMMANDS)
+    }
+    if format == "json":
+        print_json({group.removeprefix("udparse."): rows for group, rows in found.items()})
+        return
+    for group, rows in filter(lambda item: item[1], found.items()):
+        print_table([_row(registry.KINDS[group], plugin) for plugin in rows])
+        print()
+
+
+def _described(point: EntryPoint) -> dict[str, Any]:
+    package = f"{point.dist.name} {point.dist.version}" if point.dist else None
+    row = {"name": point.name, "package": package, "summary": "", "options": {}, "error": None}
+    try:
+        plugin = registry.load(point.group, point.name)
+        with registry.blaming(point.group, point.name):
+            options = {name: _default(p) for name, p in parameters(plugin).items()}
+    except UserError as error:
+        return row | {"error": str(error)}
+    return row | {"summary": (inspect.getdoc(plugin) or "").partition("\n")[0], "options": options}
+
+
+def _default(parameter: inspect.Parameter) -> str | None:
+    """As it would be typed. `???` is Hydra's mark for a value that must be given."""
+    value = parameter.default
+    if value is parameter.empty:
+        return (
+            "???"
+            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            else None
+        )
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(str, value))}]"
+    return None if value is None else str(value).lower() if type(value) is bool else str(value)
+
+
+def _row(kind: str, plugin: dict[str, Any]) -> dict[str, Any]:
+    options = (k if v is None else f"{k}={v}" for k, v in plugin["options"].items())
+    return {
+        kind: plugin["name"],
+        "package": plugin["package"],
+        "options": " ".join(options),
+        "summary": plugin["error"] or plugin["summary"],
+    }
