@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+# The releases that the catalogue describes.
+OLDEST, NEWEST = "2.8", "2.18"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -17,6 +20,16 @@ class Entry:
     family: str
     genus: str
     scripts: str
+
+    def is_in(self, release: str) -> bool:
+        """A release that the catalogue does not describe is taken to be like the nearest one."""
+        nearest = min(max(version(release), version(OLDEST)), version(NEWEST))
+        return version(self.first_release) <= nearest <= version(self.last_release)
+
+
+def version(release: str) -> tuple[int, ...]:
+    """What puts 2.10 after 2.9."""
+    return tuple(map(int, release.split(".")))
 
 
 @cache
