@@ -1,9 +1,7 @@
 """`udparse evaluate`."""
 
 import logging
-import os
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Literal
 
 from udparse.corpus.corpus import Corpus
@@ -76,7 +74,7 @@ def evaluate(
 
 
 def _tally(gold: Corpus, file: str) -> Tally:
-    tally = Tally(gold, Corpus(file, [Path(os.path.expanduser(file))]))  # noqa: PTH111
+    tally = Tally(gold, find_split(file, "test"))
     if tally.headless and tally.total.uas_words:
         log.warning("%s gives no head to %d words. A blank is wrong.", file, tally.headless)
     return tally
