@@ -1,3 +1,4 @@
+import json
 from itertools import combinations
 
 import pytest
@@ -38,3 +39,11 @@ def test_the_target_has_multiword_tokens_and_crossing_arcs():
     target = find("sample_target")
     assert all(any(s.inserts for s in split) for split in (target.train, target.test))
     assert any(crosses(sentence.heads) for sentence in target.train)
+
+
+def test_only_the_related_candidate_is_recommended(cli):
+    candidates = json.loads(cli("rank", "target=sample_target", "format=json").out)["candidates"]
+    assert [(c["name"], c["recommended"]) for c in candidates] == [
+        ("sample_related", True),
+        ("sample_unrelated", False),
+    ]
