@@ -1,1 +1,1 @@
-"""Corpus metrics, and the scorers built on them."""
+"""Corpus metrics, the scorers built on them, and predictions from them (Gokcen 2021)."""

@@ -1,0 +1,157 @@
+"""The nine n-gram families of Gokcen's Table 5.1, for a batch of sentences at once."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from udparse import plugin
+from udparse.plugin import BLANK, NO_HEAD, Sentence, single_rooted, universal
+from udparse_metrics.hashing import (
+    GAP,
+    Ints,
+    Keys,
+    hash_sequences,
+    hash_strings,
+    intern,
+    mix,
+    ngrams,
+    pair,
+    places,
+    spell,
+    windows,
+)
+
+# The annotation that each family needs.
+FAMILIES = {
+    "chars": {"forms"},
+    "words": {"forms"},
+    "pos": {"tags"},
+    "relations": {"labels"},
+    "pos_relations": {"tags", "labels"},
+    "governorships": {"trees", "labels"},
+    "transitions": {"trees", "tags", "labels"},
+    "char_arcs": {"trees", "tags", "labels", "forms"},
+    "pos_arcs": {"trees", "tags", "labels"},
+}
+TRIGRAMS = "padded_pos_trigrams"  # for KLcpos3; no part of the aggregate
+BUFFER, DEPENDENT, GOVERNOR, BOUNDARY, UNLABELLED = np.split(mix(-np.arange(1, 6)), 5)
+
+
+class Batch:
+    """The columns of some sentences, one entry a word, with labels as keys and blanks as gaps."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.lengths = np.array([len(sentence) for sentence in sentences], np.int64)
+        forms, self.forms = _intern(sentence.forms for sentence in sentences)
+        spellings = [unicodedata.normalize("NFC", form) for form in forms]
+        self.characters = int(np.array([*map(len, spellings)], np.int64)[self.forms].sum())
+        self.letters = spell([spelling.lower() for spelling in spellings])
+        self.words = hash_sequences(*self.letters)[self.forms]
+        tags, indices = _intern(sentence.upos for sentence in sentences)
+        self.tags = hash_strings(tags)[indices]
+        labels, indices = _intern(sentence.deprels for sentence in sentences)
+        self.labels = hash_strings([*map(universal, labels)])[indices]
+        heads = chain.from_iterable(single_rooted(sentence.heads) for sentence in sentences)
+        self.heads = np.fromiter(heads, np.int64)
+        self.has_tree = np.array([sentence.has_tree for sentence in sentences], bool)
+
+    def layers(self) -> set[str]:
+        """The kinds of annotation that it has any of."""
+        columns = self.words, self.tags, self.labels, self.heads != NO_HEAD, self.has_tree
+        names = "forms", "tags", "labels", "heads", "trees"
+        return {name for name, column in zip(names, columns, strict=True) if column.any()}
+
+    def sentence_keys(self) -> Keys:
+        units = mix(self.heads)
+        for column in (self.words, self.tags, self.labels):
+            units = mix(units ^ column)
+        return hash_sequences(units, self.lengths)
+
+    def keep(self, sentences: Sequence[bool]) -> None:
+        kept = np.array(sentences, bool)
+        words = np.repeat(kept, self.lengths)
+        self.lengths, self.has_tree = self.lengths[kept], self.has_tree[kept]
+        self.forms, self.words, self.heads = self.forms[words], self.words[words], self.heads[words]
+        self.tags, self.labels = self.tags[words], self.labels[words]
+
+
+def tokens(batch: Batch) -> Iterator[tuple[str, Keys]]:
+    """Each family's tokens. Sentences without a whole tree are dropped from the batch."""
+    subwords = _Subwords(*batch.letters)
+    yield "chars", subwords.of(batch.forms)
+    yield "words", batch.words
+    yield "pos", ngrams(batch.tags, batch.lengths)
+    yield "relations", ngrams(batch.labels, batch.lengths)
+    yield "pos_relations", ngrams(pair(batch.tags, batch.labels), batch.lengths)
+    yield TRIGRAMS, _padded_trigrams(batch)
+    batch.keep(batch.has_tree.tolist())
+    if len(batch.lengths):
+        yield "governorships", _governorships(batch)
+        yield from _transitions(batch, subwords)
+
+
+def _intern(columns: Iterable[Sequence[str]]) -> tuple[list[str], Ints]:
+    strings, indices = intern(chain.from_iterable(columns))
+    return ["" if string == BLANK else string for string in strings], indices
+
+
+class _Subwords:
+    """The character n-grams of each distinct form."""
+
+    def __init__(self, letters: Keys, lengths: Ints) -> None:
+        owners = np.repeat(np.arange(len(lengths)), lengths)
+        orders = list(windows(letters, lengths))
+        owners = np.concatenate([owners[: len(whole)][whole] for _, whole in orders])
+        keys = np.concatenate([keys[whole] for keys, whole in orders])
+        self.keys = keys[np.argsort(owners, kind="stable")]
+        self.sizes = np.bincount(owners, minlength=len(lengths))
+        self.starts = np.cumsum(self.sizes) - self.sizes
+
+    def of(self, forms: Ints) -> Keys:
+        sizes = self.sizes[forms]
+        at = np.repeat(self.starts[forms] - (np.cumsum(sizes) - sizes), sizes)
+        at += np.arange(len(at))
+        return self.keys[at]
+
+
+def _padded_trigrams(batch: Batch) -> Keys:
+    """Two boundaries at each end of a sentence, which its neighbours share."""
+    bounds = np.append(0, np.cumsum(batch.lengths))
+    tags = np.insert(batch.tags, np.repeat(bounds, 2), BOUNDARY)
+    return pair(pair(tags[:-2], tags[1:-1]), tags[2:])
+
+
+def _governorships(batch: Batch) -> Keys:
+    """Each word among its dependents, in their order, all known by their relations."""
+    words = np.arange(len(batch.heads))
+    attached = np.flatnonzero(batch.heads)
+    heads = (words - places(batch.lengths) + batch.heads - 1)[attached]
+    governors, members = np.append(words, heads), np.append(words, attached)
+    units = np.append(pair(GOVERNOR, batch.labels), pair(DEPENDENT, batch.labels[attached]))
+    order = np.argsort(governors * len(words) + members, kind="stable")
+    return ngrams(units[order], np.bincount(governors))
+
+
+def _transitions(batch: Batch, subwords: _Subwords) -> Iterator[tuple[str, Keys]]:
+    """The static oracle's moves with their tags and labels, alone and with the words they move."""
+    ends = np.cumsum(batch.lengths)
+    starts = ends - batch.lengths
+    trees = [batch.heads[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+    derivations = [plugin.static_oracle(heads) for heads in trees]
+    steps = np.concatenate([*map(plugin.replay, derivations, batch.lengths.tolist())])
+    moves, lengths = np.concatenate(derivations), np.array([*map(len, derivations)])
+    offsets = np.repeat(starts, lengths)
+    moved, heads = steps[:, plugin.WORD] + offsets, steps[:, plugin.HEAD] + offsets
+    shifts, arcs = moves == plugin.MOVES.index("shift"), heads >= offsets
+    labels = np.select([shifts, arcs], [batch.tags[moved], batch.labels[moved]], UNLABELLED)
+    units = pair(mix(moves), labels)
+    yield "transitions", ngrams(units, lengths)
+
+    roles = np.where(shifts, BUFFER, DEPENDENT)
+    events = np.append(pair(roles, units), pair(GOVERNOR, units[arcs]))
+    words = np.append(moved, heads[arcs])[events != GAP]
+    events, forms = events[events != GAP], batch.forms[words]
+    yield "pos_arcs", pair(batch.tags[words], events)
+    yield "char_arcs", subwords.of(forms) ^ np.repeat(events, subwords.sizes[forms])

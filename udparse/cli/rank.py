@@ -1,0 +1,68 @@
+"""`udparse rank`."""
+
+import logging
+from typing import Any, Literal
+
+from udparse import ranking
+from udparse.corpus.treebank import find, find_pool
+from udparse.display import print_json, print_tsv
+from udparse.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+def rank(
+    target: str,
+    pool: list[str] | None = None,
+    scorer: dict[str, Any] | None = None,
+    threads: int | None = None,
+    format: Literal["table", "json", "tsv"] = "table",
+) -> None:
+    """Say which treebanks will help a target, before any training.
+
+    A target with only tags, or only word forms, is ranked on what it has.
+
+    Keys:
+      target=    a UD code, a CoNLL-U file or a treebank's folder
+      pool=      the candidates: codes, files or folders (every other treebank on disk)
+      scorer=    cosine_ttr (default), cosine, cross_entropy, cross_entropy_ttr, klcpos3,
+                 reverse_cross_entropy; a baseline: ttr, target_size, supplement_size, total_size,
+                 size_ratio, same_language, same_genus, same_family, same_script, sameness;
+                 or a plugin's (see udparse plugins)
+      scorer.threshold=  the score to pass (fitted to Gokcen's results)
+      scorer.fitted=     take the threshold from a file that `udparse thresholds save=` wrote
+      scorer.family=     for n-gram scorers: aggregate (default), chars, words, pos, relations,
+                         pos_relations, governorships, transitions, char_arcs or pos_arcs
+      scorer.language=   for same_* scorers: the target's language, if it is not a UD treebank
+      threads=   the most processes to count with (one a core)
+      format=    table (default), json or tsv
+
+    Examples:
+      udparse rank target=sample_target
+      udparse rank target=hsb_ufal pool=[pl_pdb,ru_gsd]
+      udparse rank target=tagged.conllu scorer=klcpos3 format=json
+      udparse rank target=kk_ktb scorer=cosine scorer.family=transitions
+    """
+    threshold = float(ranking.create_scorer(scorer).threshold)
+    name = (scorer or {}).get("name") or ranking.DEFAULT_SCORER
+    treebank = find(target)
+    corpora = find_pool(treebank, pool)
+    if not corpora:
+        raise UserError(
+            f"There is no treebank besides {treebank.name} to rank. Name some with pool=, set "
+            "UD_TREEBANKS to a UD release's folder, or download some:\n"
+            "  udparse fetch treebanks=[pl_pdb,tr_boun]"
+        )
+    candidates = ranking.rank(treebank.corpus, corpora, scorer, threads)
+    if not candidates:
+        raise UserError("No corpus of the pool could be scored. Mend them, or name others.")
+    rows = [{"name": c.name, "score": c.score, "recommended": c.recommended} for c in candidates]
+    if format == "json":
+        print_json({"target": treebank.name, "scorer": name, "candidates": rows})
+    elif format == "tsv":
+        print_tsv(rows)
+    else:
+        ranking.print_ranking(candidates)
+    passed = sum(candidate.score > threshold for candidate in candidates)
+    summary = "%s: %d of %d candidates pass the threshold of %.3f for %s."
+    log.info(summary, name, passed, len(candidates), threshold, treebank.name)
