@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -11,6 +12,7 @@ from udparse.errors import UserError, unknown
 T = TypeVar("T")
 QUOTED = r"""'[^']*'|"[^"]*\""""
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -48,13 +50,13 @@ def build(function: Callable[..., T], values: Mapping[str, Any], kind: str = "ke
     """Call a function or class with `values`, each converted to its parameter's type.
 
     A `dict` parameter `x` gathers `x=a x.b=c` as `{"name": "a", "b": "c"}`: a plugin's name and
-    its options.
+    its options. A parameter with no annotation has the type of its default.
     """
-    known = parameters(function)
+    known = {n: p for n, p in parameters(function).items() if p.kind not in VARIADIC}
     arguments: dict[str, Any] = {}
     for key, value in values.items():
         name, _, option = key.partition(".")
-        types = _alternatives(known[name].annotation) if name in known else ()
+        types = _types(known[name]) if name in known else ()
         if any(get_origin(t) in (dict, Mapping) for t in types) and not isinstance(value, Mapping):
             arguments.setdefault(name, {})[option or "name"] = value
         elif key in known:
@@ -63,11 +65,15 @@ def build(function: Callable[..., T], values: Mapping[str, Any], kind: str = "ke
             raise unknown(kind, key, known)
     for name, parameter in known.items():
         if parameter.default is parameter.empty and name not in arguments:
-            raise UserError(f"{name}= is missing. See --help for examples.")
+            advice = "--help for examples" if kind == "key" else "`udparse plugins` for its options"
+            raise UserError(f"{name}= is missing. See {advice}.")
     return function(**arguments)
 
 
-def _alternatives(annotation: Any) -> tuple[Any, ...]:
+def _types(parameter: inspect.Parameter) -> tuple[Any, ...]:
+    annotation = parameter.annotation
+    if annotation is parameter.empty:
+        return (Any,) if parameter.default is None else (type(parameter.default),)
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 
 
@@ -75,17 +81,26 @@ def _convert(key: str, value: Any, types: tuple[Any, ...]) -> Any:
     if NoneType in types and value in (None, "null"):
         return None
     wanted = next(t for t in types if t is not NoneType)
-    if get_origin(wanted) in (list, tuple):
-        items = value if isinstance(value, list | tuple) else split_list(str(value))
-        return get_origin(wanted)(_convert(key, item, get_args(wanted)[:1]) for item in items)
+    if (container := get_origin(wanted) or wanted) in (list, tuple, Sequence):
+        listed = isinstance(value, Sequence) and not isinstance(value, str)
+        items = value if listed else split_list(str(value))
+        converted = [_convert(key, item, get_args(wanted)[:1] or (Any,)) for item in items]
+        return converted if container is list else tuple(converted)
     text = unquote(str(value))
     if get_origin(wanted) is Literal:
-        if text.lower() not in get_args(wanted):
-            raise unknown(f"value of {key}", text, get_args(wanted))
-        return text.lower()
+        choices = {str(choice).lower(): choice for choice in get_args(wanted)}
+        if text.lower() not in choices:
+            raise unknown(f"value of {key}", text, map(str, choices.values()))
+        return choices[text.lower()]
     if wanted in KINDS:
         try:
-            return TRUTHS[text.lower()] if wanted is bool else wanted(text)
+            return TRUTHS[text.lower()] if wanted is bool else _number(text, wanted)
         except (KeyError, ValueError):
             raise UserError(f"{key} must be {KINDS[wanted]}, not '{text}'.") from None
-    return text if wanted is str else value
+    return wanted(text) if wanted in (str, Path) else value
+
+
+def _number(text: str, wanted: type) -> Any:
+    if "nan" in text.lower():  # no comparison with it holds, so it would pass any range check
+        raise ValueError(text)
+    return wanted(text)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from udparse import registry
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
-from udparse.options import parameters
+from udparse.options import VARIADIC, parameters
 
 
 def plugins(format: Literal["table", "json"] = "table") -> None:
@@ -48,12 +48,10 @@ def _described(point: EntryPoint) -> dict[str, Any]:
 def _default(parameter: inspect.Parameter) -> str | None:
     """As it would be typed. `???` is Hydra's mark for a value that must be given."""
     value = parameter.default
+    if parameter.kind in VARIADIC:
+        return None
     if value is parameter.empty:
-        return (
-            "???"
-            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-            else None
-        )
+        return "???"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(str, value))}]"
     return None if value is None else str(value).lower() if type(value) is bool else str(value)
