@@ -49,9 +49,9 @@ def select(
 
     Examples:
       udparse select target=kk_ktb output=chosen.conllu
-      udparse select target=ja.conll pool=[ko.conll,sv.conll] selection=perplexity selection.threshold=6
+      udparse select target=ja.conll pool=[ko.conll,sv.conll] selection=perplexity
       udparse select target=kk_ktb pool=en_ewt selection=[reorder,coverage] selection.words=20000
-    """  # noqa: E501
+    """
     if format == "json" and output in (None, "-"):
         raise UserError("format=json needs standard output for the counts. Add output=FILE.")
     strategies = create_strategies({"name": "coverage"} | (selection or {}), seed)
@@ -95,8 +95,8 @@ def _for_one_file(chosen: Sequence[Corpus], marked: bool) -> Iterator[Sentence]:
                 comments[at] += f"~{times}" if times > 1 else ""
         if marked and sentence.conllx and CONLLX_MARK not in comments:
             comments.append(CONLLX_MARK)
-        same = tuple(comments) == sentence.comments
-        yield sentence if same else replace(sentence, comments=tuple(comments))
+        same = tuple(comments) == sentence.comments and not sentence.trailer
+        yield sentence if same else replace(sentence, comments=tuple(comments), trailer=())
 
 
 def _counts(chosen: Sequence[Corpus], pool: Sequence[Corpus]) -> list[dict[str, Any]]:

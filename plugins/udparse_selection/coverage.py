@@ -57,7 +57,7 @@ class Coverage(Budget):
 def _incidence(ngrams: Ngrams) -> tuple[csr_array, np.ndarray]:
     """Which n-grams each candidate holds, and how many of the target's sentences hold each."""
     columns, width = [], 0
-    for n, grams in ngrams.grams.items():
+    for grams in ngrams.grams.values():
         columns.append(width + grams)
         width += grams.max() + 1
     known = np.stack(list(ngrams.known.values()), axis=1).ravel()

@@ -37,7 +37,7 @@ class Ngrams:
     `known[n]` says that none of its tags is blank.
     """
 
-    def __init__(self, target: Corpus, pool: Sequence[Corpus], order: int = 3) -> None:
+    def __init__(self, target: Corpus, pool: Sequence[Corpus]) -> None:
         require_tags(target)
         self.candidates: list[Sentence] = [s for c in pool for s in c.sentences if s.has_tags]
         if left_out := sum(len(corpus.sentences) for corpus in pool) - len(self.candidates):
@@ -53,7 +53,7 @@ class Ngrams:
         starts = np.roll(tags, 1) == BOUNDARY
         self.grams, self.contexts = {1: tags}, {1: np.zeros_like(tags)}
         self.known = {1: tags != UNTAGGED}
-        for n in range(2, order + 1):
+        for n in 2, 3:
             self.contexts[n] = np.where(starts, 0, np.roll(self.grams[n - 1], 1) + 1)
             self.grams[n] = renumbered(self.contexts[n] * (tags.max() + 1) + tags)
             self.known[n] = self.known[1] & (starts | np.roll(self.known[n - 1], 1))

@@ -12,7 +12,7 @@ from udparse_selection.forest import PUNCTUATION
 
 NO_SPACE = "SpaceAfter=No"
 TEXT = re.compile(r"#\s*text\s*=")
-NODE = re.compile(r"([0-9]+)(?:\.([0-9]+))?")
+ARC = re.compile(r"([0-9]{1,9})((?:\.([0-9]{1,9}))?(?::.*)?)")
 
 
 def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Sentence:
@@ -21,21 +21,21 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
     A multiword token whose words have parted is dropped, and they stand as tokens of their own.
     """
     pick = itemgetter(*order)
-    forms, misc = list(sentence.forms), list(sentence.misc)  # of tokens, each at its last word
+    # A multiword token's form and spacing stand at its last word while the text is made.
+    forms, misc = list(sentence.forms), list(sentence.misc)
     glued = [NO_SPACE in cell for cell in misc]
-    ranges, inner, inserts = {}, [], []
+    tokens, inserts = [], []
     for at, line in sentence.inserts:
         cells = line.split("\t")
         first, dash, last = cells[0].partition("-")
-        if not dash:
-            cells[0], cells[8] = _node(cells[0], ids)[1], _deps(cells[8], ids)
+        if not dash:  # an empty node, which follows the word that it followed
+            cells[0], cells[8] = _renumbered((cells[0], cells[8]), ids)
             inserts.append((ids[at], "\t".join(cells)))
         elif 0 < int(first) < int(last) <= len(order):
-            *others, end = range(int(first) - 1, int(last))
+            *others, end = words = range(int(first) - 1, int(last))
             glued[end] = NO_SPACE in cells[9]
             if all(ids[word + 2] == ids[word + 1] + 1 for word in others):
-                ranges[end] = [f"{ids[int(first)]}-{ids[int(last)]}", *cells[1:]]
-                inner += others
+                tokens.append((words, cells))
                 forms[end], misc[end] = cells[1], cells[9]
                 for word in others:
                     forms[word], glued[word] = "", True
@@ -44,13 +44,13 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
 
     spaces = _spaces(sentence.upos, glued, order)
     for word, space in zip(order, spaces, strict=True):
-        if glued[word] == bool(space) or (space == "" and "SpacesAfter" in misc[word]):
-            misc[word] = _spaced(misc[word], bool(space))
-    for word in inner:
-        misc[word] = sentence.misc[word]
-    for end, cells in ranges.items():
-        cells[9], misc[end] = misc[end], sentence.misc[end]
-        inserts.append((int(cells[0].partition("-")[0]) - 1, "\t".join(cells)))
+        if glued[word] == (space == " "):
+            misc[word] = _spaced(misc[word], glued[word])
+    for words, cells in tokens:
+        start = ids[words.start + 1]
+        cells[0], cells[9] = f"{start}-{ids[words.stop]}", misc[words[-1]]
+        misc[words.start : words.stop] = sentence.misc[words.start : words.stop]
+        inserts.append((start - 1, "\t".join(cells)))
 
     text = "# text = " + "".join(map(str.__add__, pick(forms), spaces)).rstrip()
     enhanced = sentence.deps.count(BLANK) < len(order)
@@ -63,9 +63,9 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
         feats=pick(sentence.feats),
         heads=itemgetter(*pick(sentence.heads))(ids),
         deprels=pick(sentence.deprels),
-        deps=tuple(_deps(cell, ids) for cell in pick(sentence.deps)) if enhanced else sentence.deps,
+        deps=_renumbered(pick(sentence.deps), ids) if enhanced else sentence.deps,
         misc=pick(misc),
-        comments=tuple(text if TEXT.match(line) else line for line in sentence.comments),
+        comments=tuple([text if TEXT.match(line) else line for line in sentence.comments]),
         inserts=tuple(sorted(inserts, key=itemgetter(0))),
     )
 
@@ -78,8 +78,7 @@ def _spaces(tags: Sequence[str], glued: list[bool], order: Sequence[int]) -> lis
     """
     end = "" if glued[-1] else " "
     if glued.count(True) > 0.8 * len(glued):
-        spaced = (b == a + 1 and not glued[a] for a, b in pairwise(order))
-        return [*(" " * space for space in spaced), end]
+        return [" " if b == a + 1 and not glued[a] else "" for a, b in pairwise(order)] + [end]
     return [
         ""
         if (glued[a] and (b == a + 1 or tags[a] in PUNCTUATION))
@@ -95,19 +94,20 @@ def _spaced(misc: str, space: bool) -> str:
     return "|".join(kept if space else [*kept, NO_SPACE]) or BLANK
 
 
-def _node(node: str, ids: Sequence[int]) -> tuple[tuple[int, int], str]:
-    """A word's or an empty node's new id, after the key that sorts it."""
-    found = NODE.fullmatch(node)
-    if not found or int(found[1]) >= len(ids):
-        return (len(ids), 0), node
-    word = ids[int(found[1])]
-    return (word, int(found[2] or 0)), f"{word}.{found[2]}" if found[2] else str(word)
+def _renumbered(cells: Sequence[str], ids: Sequence[int]) -> tuple[str, ...]:
+    """Cells of DEPS, or ids, with the new ids, sorted. Arcs from no word are dropped."""
+    renumbered = []
+    for arcs in map(_arcs, cells):
+        if len(arcs) == 1 and arcs[0][0] < len(ids):
+            renumbered.append(f"{ids[arcs[0][0]]}{arcs[0][2]}")
+        else:
+            moved = sorted((ids[word], node, rest) for word, node, rest in arcs if word < len(ids))
+            renumbered.append("|".join([f"{word}{rest}" for word, _, rest in moved]) or BLANK)
+    return tuple(renumbered)
 
 
-def _deps(cell: str, ids: Sequence[int]) -> str:
-    head, colon, label = cell.partition(":")
-    if "|" not in label and head.isdecimal() and int(head) < len(ids):
-        return f"{ids[int(head)]}{colon}{label}"
-    arcs = (arc.partition(":") for arc in cell.split("|"))
-    moved = sorted((*_node(head, ids), colon + label) for head, colon, label in arcs)
-    return "|".join(head + label for _, head, label in moved)
+@lru_cache(maxsize=1 << 16)
+def _arcs(cell: str) -> tuple[tuple[int, int, str], ...]:
+    """`8.1:nsubj` is `(8, 1, ".1:nsubj")`."""
+    found = map(ARC.fullmatch, cell.split("|"))
+    return tuple((int(arc[1]), int(arc[3] or 0), arc[2]) for arc in found if arc)
