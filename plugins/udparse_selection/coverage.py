@@ -11,7 +11,7 @@ from udparse_selection.ngrams import Ngrams, renumbered
 
 # Scoring the whole pool after each choice is too slow, so a round chooses among the most promising.
 SHORTLIST, ROUND = 500, 50
-SOURCE_SHARE = 0.8
+BLEND = 0.5, 0.4, 0.1  # of the three measures of likeness
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Coverage(Budget):
     """Sentences that together cover the target's tag n-grams, from the sources most like it."""
 
     threshold: float | None = None
-    focus: float = 5.0
+    focus: float = 10.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -45,12 +45,19 @@ class Coverage(Budget):
     def _likeness(self, ngrams: Ngrams) -> np.ndarray:
         """Without this, a long sentence of any language would cover the most.
 
-        The source's mean counts most: the same tags have other trees in an unlike language.
+        The source counts most, since the same tags have other trees in an unlike language. It is
+        judged both ways: the difference alone favours any source that is odd in the pool.
         """
-        bits = ngrams.cross_entropy_difference()
         source = renumbered(np.array([sentence.source for sentence in ngrams.candidates]))
-        means = np.bincount(source, bits) / np.bincount(source)
-        bits += SOURCE_SHARE * (means[source] - bits)
+        of_token = np.append(np.full(ngrams.first_candidate, -1), source)[ngrams.owner]
+        wanted = ngrams.grams[3][ngrams.in_target & ngrams.known[3]]
+        sources = [
+            ngrams.model(of_token == number)[wanted].sum() / max(len(wanted), 1)
+            for number in range(source.max() + 1)
+        ]
+        own = ngrams.cross_entropy_difference()
+        means = np.bincount(source, own) / np.bincount(source)
+        bits = np.dot(BLEND, [np.array(sources)[source], means[source], own])
         return 2 ** (self.focus * (bits.min() - bits))
 
 

@@ -33,8 +33,8 @@ def require_tags(target: Corpus) -> None:
 class Ngrams:
     """Arrays with one entry a token: each tag, and each sentence's end. The target's come first.
 
-    `grams[n]` numbers the n-gram that ends at each token, and `contexts[n]` its first n - 1 tags.
-    `known[n]` says that none of its tags is blank.
+    `grams[n]` numbers the n-gram that ends at each token, and `known[n]` says that none of its
+    tags is blank.
     """
 
     def __init__(self, target: Corpus, pool: Sequence[Corpus]) -> None:
@@ -51,28 +51,30 @@ class Ngrams:
         self.first_candidate = len(target.sentences)
         self.in_target = self.owner < self.first_candidate
         starts = np.roll(tags, 1) == BOUNDARY
-        self.grams, self.contexts = {1: tags}, {1: np.zeros_like(tags)}
-        self.known = {1: tags != UNTAGGED}
+        self.grams, self.known = {1: tags}, {1: tags != UNTAGGED}
+        self._tagset = np.count_nonzero(np.bincount(tags)[BOUNDARY:])
+        # For each distinct n-gram, the numbers of its first n - 1 tags and of its last n - 1.
+        self._parts = {1: np.zeros((2, tags.max() + 1), int)}
         for n in 2, 3:
-            self.contexts[n] = np.where(starts, 0, np.roll(self.grams[n - 1], 1) + 1)
-            self.grams[n] = renumbered(self.contexts[n] * (tags.max() + 1) + tags)
+            contexts = np.where(starts, 0, np.roll(self.grams[n - 1], 1) + 1)
+            self.grams[n] = renumbered(contexts * (tags.max() + 1) + tags)
             self.known[n] = self.known[1] & (starts | np.roll(self.known[n - 1], 1))
+            self._parts[n] = np.zeros((2, self.grams[n].max() + 1), int)
+            self._parts[n][:, self.grams[n]] = contexts, self.grams[n - 1]
 
-    def cross_entropy(self, training: np.ndarray) -> np.ndarray:
-        """Each candidate's bits a token, under a Witten-Bell trigram model of the masked tokens."""
-        tagset = np.count_nonzero(np.bincount(self.grams[1])[BOUNDARY:])
-        probability = np.full(len(training), 1 / tagset)
-        for n in 1, 2, 3:
-            grams, contexts = self.grams[n], self.contexts[n]
-            context = np.zeros(grams.max() + 1, int)  # of each distinct n-gram, as are the next two
-            context[grams] = contexts
-            lower = np.zeros(len(context))
-            lower[grams] = probability
-            counts = np.bincount(grams[training & self.known[n]], minlength=len(context))
+    def model(self, training: np.ndarray) -> np.ndarray:
+        """The bits of each distinct trigram, under a Witten-Bell model of the masked tokens."""
+        probability = np.array([1 / self._tagset])
+        for n, (context, shorter) in self._parts.items():
+            counts = np.bincount(self.grams[n][training & self.known[n]], minlength=len(context))
             total, kinds = (np.bincount(context, w)[context] for w in (counts, counts > 0))
             kinds = np.maximum(kinds, 1)  # so an unseen context backs off wholly
-            probability = ((counts + kinds * lower) / (total + kinds))[grams]
-        bits = np.bincount(self.owner, -np.log2(probability)) / self.lengths
+            probability = (counts + kinds * probability[shorter]) / (total + kinds)
+        return -np.log2(probability)
+
+    def cross_entropy(self, training: np.ndarray) -> np.ndarray:
+        """Each candidate's bits a token, under a model of the masked tokens."""
+        bits = np.bincount(self.owner, self.model(training)[self.grams[3]]) / self.lengths
         return bits[self.first_candidate :]
 
     def cross_entropy_difference(self) -> np.ndarray:
