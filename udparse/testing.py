@@ -31,19 +31,17 @@ def invented(name: str, sentences: int = 40, mirrored: bool = False) -> Corpus:
     """A made-up treebank, in English word order or its mirror image. The name is its seed."""
     draw = random.Random(name)
 
-    def phrase(tag: str, relation: str, head: Any, words: list[dict[str, Any]]) -> None:
+    def phrase(tag: str, relation: str, head: Any) -> list[dict[str, Any]]:
         word = {"tag": tag, "relation": relation, "head": head}
-        at = len(words)
-        words.append(word)
+        words = [word]
         for dependent, label, first in GRAMMAR.get(tag, []):
             if draw.random() < 0.7:
-                phrase(dependent, label, word, part := [])
-                place = at if first else len(words)
-                words[place:place] = part
+                part = phrase(dependent, label, word)
+                words = part + words if first else words + part
+        return words
 
     def sentence() -> Sentence:
-        phrase("VERB", "root", None, words := [])
-        words = words[::-1] if mirrored else words
+        words = phrase("VERB", "root", None)[:: -1 if mirrored else 1]
         ids = {id(word): number for number, word in enumerate(words, 1)}
         return Sentence.of(
             [f"{word['tag'].lower()}{draw.randrange(20)}" for word in words],

@@ -35,14 +35,15 @@ def plugins(format: Literal["table", "json"] = "table") -> None:
 
 def _described(point: EntryPoint) -> dict[str, Any]:
     package = f"{point.dist.name} {point.dist.version}" if point.dist else None
-    row = {"name": point.name, "package": package, "summary": "", "options": {}, "error": None}
+    row: dict[str, Any] = {"name": point.name, "package": package}
     try:
         plugin = registry.load(point.group, point.name)
         with registry.blaming(point.group, point.name):
             options = {name: _default(p) for name, p in parameters(plugin).items()}
     except UserError as error:
-        return row | {"error": str(error)}
-    return row | {"summary": (inspect.getdoc(plugin) or "").partition("\n")[0], "options": options}
+        return row | {"summary": "", "options": {}, "error": str(error)}
+    summary = (inspect.getdoc(plugin) or "").partition("\n")[0]
+    return row | {"summary": summary, "options": options, "error": None}
 
 
 def _default(parameter: inspect.Parameter) -> str | None:
