@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 from udparse.corpus.catalogue import Entry, catalogue
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK, universal
+from udparse.corpus.mixture import subsample
 from udparse.corpus.sentence import CONLLX_MARK, NO_HEAD, Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool
 from udparse.corpus.trees import cycles, single_rooted
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError, unknown
-from udparse.files import cache_folder, open_output, whole
+from udparse.files import cache_folder, open_output, user_path, whole
 from udparse.selection import Budget, create_strategies, run_strategies
 
 if TYPE_CHECKING:
@@ -51,8 +52,10 @@ __all__ = [
     "run_strategies",
     "single_rooted",
     "static_oracle",
+    "subsample",
     "universal",
     "unknown",
+    "user_path",
     "whole",
 ]
 

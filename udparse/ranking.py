@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from udparse import registry
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK
-from udparse.corpus.sentence import NO_HEAD
+from udparse.corpus.mixture import has_arcs
 from udparse.display import print_table
 from udparse.errors import UserError
 from udparse.plugin import Scorer
@@ -30,10 +30,14 @@ class Candidate:
     recommended: bool
 
 
+def scorer_name(scorer: Mapping[str, Any] | None) -> str:
+    return (scorer or {}).get("name") or DEFAULT_SCORER
+
+
 def create_scorer(scorer: Mapping[str, Any] | None = None) -> Scorer:
     """The scorer that `{"name": ..., **options}` describes."""
-    options = dict(scorer or {})
-    name = options.pop("name", None) or DEFAULT_SCORER
+    name = scorer_name(scorer)
+    options = {key: value for key, value in (scorer or {}).items() if key != "name"}
     created = registry.create(registry.SCORERS, name, options)
     for member in ("threshold", "score"):
         if not hasattr(created, member):
@@ -49,26 +53,28 @@ def rank(
 ) -> list[Candidate]:
     """The usable candidates, best first. `threads` bounds the processes; `None` is every core."""
     judge = create_scorer(scorer)
-    if threads is not None and threads < 1:
-        raise UserError(f"threads must be 1 or more, not {threads}.")
     # Reading the target first keeps its faults from being blamed on each candidate.
     if not target.words:
         raise UserError(f"The target {target.name} has no sentences.")
-    if pool and hasattr(judge, "prepare"):
-        judge.prepare(target, pool, threads)
-    candidates = []
-    for corpus in pool:
-        try:
-            score = _score(judge, target, corpus)
-        except (UserError, OSError) as error:
-            log.warning("Skipping %s: %s", corpus.name, " ".join(str(error).splitlines()))
-        else:
-            candidates.append(Candidate(corpus, corpus.name, score, bool(score > judge.threshold)))
+    with registry.blaming(registry.SCORERS, scorer_name(scorer)):
+        if pool and hasattr(judge, "prepare"):
+            judge.prepare(target, pool, threads)
+        candidates = list(_candidates(judge, target, pool))
     candidates.sort(key=lambda candidate: (-candidate.score, candidate.name))
-    if candidates and all(head == NO_HEAD for sentence in target for head in sentence.heads):
+    if candidates and not has_arcs(target.sentences):
         log.info("%s has no trees, so the best candidate is recommended at any score.", target.name)
         candidates[0] = replace(candidates[0], recommended=True)
     return candidates
+
+
+def _candidates(scorer: Scorer, target: Corpus, pool: Sequence[Corpus]) -> Iterator[Candidate]:
+    for corpus in pool:
+        try:
+            score = _score(scorer, target, corpus)
+        except (UserError, OSError) as error:
+            log.warning("Skipping %s: %s", corpus.name, " ".join(str(error).splitlines()))
+        else:
+            yield Candidate(corpus, corpus.name, score, bool(score > scorer.threshold))
 
 
 def _score(scorer: Scorer, target: Corpus, candidate: Corpus) -> float:

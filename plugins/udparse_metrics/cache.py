@@ -38,7 +38,7 @@ def pieces(corpus: Corpus) -> list[Fingerprint]:
     """Fingerprints whose counts add up to the corpus's, so that joining treebanks counts nothing
     anew. Treebanks that share a sentence do not add up, and are counted as one."""
     folders = [list(files) for _, files in groupby(corpus.files, lambda file: file.parent)]
-    if len(folders) > 1:
+    if len(folders) > 1 and _on_disk(corpus):
         found = [fingerprint(Corpus(corpus.name, files)) for files in folders]
         sentences = np.sort(np.concatenate([piece.counts[SENTENCES].keys for piece in found]))
         if np.diff(sentences).all():
@@ -48,10 +48,12 @@ def pieces(corpus: Corpus) -> list[Fingerprint]:
 
 def prefetch(corpora: Iterable[Corpus], threads: int | None = None) -> None:
     """Count in parallel those that the cache lacks. A broken one raises when it is asked for."""
+    if threads is not None and threads < 1:
+        raise UserError(f"threads must be 1 or more, not {threads}.")
     missing: dict[Path, Corpus] = {}
     for corpus in corpora if threads != 1 else ():
         with suppress(OSError):
-            if corpus.files and not (path := _folder() / _file_name(corpus)).exists():
+            if _on_disk(corpus) and not (path := _folder() / _file_name(corpus)).exists():
                 missing[path] = Corpus(corpus.name, corpus.files)
     sizes = {path: sum(f.stat().st_size for f in c.files) for path, c in missing.items()}
     worthwhile = min(len(missing), sum(sizes.values()) // BYTES_A_WORKER)
@@ -70,9 +72,15 @@ def _folder() -> Path:
     return cache_folder("fingerprints") / f"v{FORMAT_VERSION}"
 
 
+def _on_disk(corpus: Corpus) -> bool:
+    """Whether it can be read again, as a corpus in memory or from a pipe cannot."""
+    return bool(corpus.files) and all(file.is_file() for file in corpus.files)
+
+
 def _file_name(corpus: Corpus) -> str:
     # A file's suffixes say how it is read.
-    digests = [_file_digest(file) + "".join(file.suffixes) for file in corpus.files]
+    files = corpus.files if _on_disk(corpus) else ()
+    digests = [_file_digest(file) + "".join(file.suffixes) for file in files]
     return hashlib.sha256(repr(digests or corpus.digest).encode()).hexdigest() + ".npy"
 
 
@@ -98,7 +106,7 @@ def _load(path: Path) -> Fingerprint | None:
 
 def _count(corpus: Corpus, path: Path) -> Fingerprint | None:
     """Count and save, unless the content is no longer what `path` is named for."""
-    if corpus.files:
+    if _on_disk(corpus):
         corpus = Corpus(corpus.name, corpus.files)  # without sentences read before a change
     elif broken := next((s for s in corpus if any(cycles(s.heads))), None):
         raise UserError(f"{broken.place()}: the heads form a cycle.")

@@ -1,10 +1,8 @@
 """`udparse metrics`, `udparse regress` and `udparse thresholds`."""
 
 import logging
-import os
 from collections import defaultdict
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Literal
 
 from udparse.plugin import (
@@ -15,8 +13,8 @@ from udparse.plugin import (
     print_json,
     print_table,
     print_tsv,
+    user_path,
 )
-from udparse_metrics import fitted as fits
 
 log = logging.getLogger("udparse.metrics")
 Format = Literal["table", "json", "tsv"]
@@ -44,6 +42,7 @@ def metrics(
       udparse metrics corpus=mt_mudt against=test
       udparse metrics corpus=qtd_sagt against=[de_gsd,tr_boun] format=json
     """
+    from udparse_metrics import fitted as fits
     from udparse_metrics.corpus import corpus_metrics
     from udparse_metrics.families import FAMILIES
     from udparse_metrics.results import join
@@ -110,10 +109,11 @@ def regress(
       udparse regress results=benchmarks/reference/gokcen-single-source.tsv
       udparse regress results=runs/study save=las.json
     """
+    from udparse_metrics import fitted as fits
     from udparse_metrics.regression import regress_all
-    from udparse_metrics.results import read_results
+    from udparse_metrics.study import read_results
 
-    path = _results_path(results, threads)
+    path = user_path(results)
     found = regress_all(read_results(path), threads)
     if save:
         fits.save(save, {r.metric: r.line for r in found}, path.resolve().name, [path])
@@ -153,10 +153,11 @@ def thresholds(
       udparse thresholds results=runs/study save=thresholds.json
       udparse rank target=hsb_ufal scorer.fitted=thresholds.json
     """
-    from udparse_metrics.results import read_results
+    from udparse_metrics import fitted as fits
+    from udparse_metrics.study import read_results
     from udparse_metrics.thresholds import Conditions
 
-    path = _results_path(results, threads)
+    path = user_path(results)
     conditions = Conditions(read_results(path))
     found = conditions.predictors(direction == "best", threads)
     if save:
@@ -177,12 +178,6 @@ def thresholds(
         "targets_with_a_choice": len(conditions.choices),
     }
     _print_ranked(rows, counts, format, digits=1)
-
-
-def _results_path(results: str, threads: int | None) -> Path:
-    if threads is not None and threads < 1:
-        raise UserError(f"threads must be 1 or more, not {threads}.")
-    return Path(os.path.expanduser(results))  # noqa: PTH111
 
 
 def _print_ranked(rows: list[dict], counts: dict[str, int], format: Format, digits: int) -> None:

@@ -23,8 +23,8 @@ class Counts:
 
     @classmethod
     def of(cls, tokens: Keys) -> "Counts":
-        """Gaps are not counted."""
-        tokens = np.sort(tokens)
+        """Sorts the tokens in place. Gaps are not counted."""
+        tokens.sort()
         tokens = tokens[tokens.searchsorted(GAP, "right") :]
         bounds = _runs(tokens)
         return cls.of_types(tokens[bounds[:-1]], np.diff(bounds))

@@ -81,7 +81,7 @@ def tokens(batch: Batch) -> Iterator[tuple[str, Keys]]:
     """Each family's tokens. Sentences without a whole tree are dropped from the batch."""
     subwords = _Subwords(*batch.letters)
     yield "chars", subwords.of(batch.forms)
-    yield "words", batch.words
+    yield "words", batch.words.copy()
     yield "pos", ngrams(batch.tags, batch.lengths)
     yield "relations", ngrams(batch.labels, batch.lengths)
     yield "pos_relations", ngrams(pair(batch.tags, batch.labels), batch.lengths)
@@ -113,7 +113,7 @@ class _Subwords:
         sizes = self.sizes[forms]
         at = np.repeat(self.starts[forms] - (np.cumsum(sizes) - sizes), sizes)
         at += np.arange(len(at))
-        return self.keys[at]
+        return self.keys.take(at)
 
 
 def _padded_trigrams(batch: Batch) -> Keys:
@@ -154,4 +154,6 @@ def _transitions(batch: Batch, subwords: _Subwords) -> Iterator[tuple[str, Keys]
     words = np.append(moved, heads[arcs])[events != GAP]
     events, forms = events[events != GAP], batch.forms[words]
     yield "pos_arcs", pair(batch.tags[words], events)
-    yield "char_arcs", subwords.of(forms) ^ np.repeat(events, subwords.sizes[forms])
+    char_arcs = subwords.of(forms)
+    char_arcs ^= np.repeat(events, subwords.sizes[forms])
+    yield "char_arcs", char_arcs

@@ -1,7 +1,6 @@
 """Fitted thresholds and regressions, as JSON files. Those in the package are the defaults."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -9,7 +8,9 @@ from math import log, sqrt
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from udparse.plugin import UserError, open_output
+from numpy.typing import NDArray
+
+from udparse.plugin import UserError, open_output, user_path
 
 FORMAT_VERSION = 1
 
@@ -22,8 +23,8 @@ class Threshold:
     value: float
     direction: int
 
-    def passes(self, metric: float) -> bool:
-        return self.direction * metric > self.direction * self.value
+    def passes(self, metrics: NDArray) -> NDArray:
+        return self.direction * metrics > self.direction * self.value
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def load(kind: type[Fit], metric: str, file: str | None = None) -> tuple[Fit, st
     """A metric's fit, and the name of the results that it was fitted to."""
     refit = f"Write it with: udparse {kind.command} results=... save={file}"
     try:
-        document = _default(kind.command) if file is None else _read(os.path.expanduser(file))  # noqa: PTH111
+        document = _default(kind.command) if file is None else _read(user_path(file))
         if (document["format_version"], document["command"]) != (FORMAT_VERSION, kind.command):
             raise ValueError
         if metric not in document["metrics"]:
@@ -81,5 +82,5 @@ def _default(command: str) -> Any:
     return _read(Path(__file__).with_name("defaults") / f"{command}.json")
 
 
-def _read(path: str | Path) -> Any:
-    return json.loads(Path(path).read_bytes())
+def _read(path: Path) -> Any:
+    return json.loads(path.read_bytes())

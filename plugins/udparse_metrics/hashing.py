@@ -17,13 +17,13 @@ ODD = np.uint64(0x9E3779B97F4A7C15)
 
 def mix(values: NDArray[np.integer]) -> Keys:
     """SplitMix64, which spreads small or similar numbers over all the bits."""
-    keys = values.astype(np.uint64) + ODD
+    keys: NDArray = values.astype(np.uint64) + ODD
     keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
     keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
     return keys ^ (keys >> 31)
 
 
-def pair(first: Keys | np.uint64, second: Keys | np.uint64) -> Keys:
+def pair(first: Keys, second: Keys) -> Keys:
     """A key for each pair of keys, which is a gap where either is one."""
     return np.where((first == GAP) | (second == GAP), GAP, mix(first * ODD + second))
 

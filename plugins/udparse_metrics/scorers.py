@@ -82,7 +82,7 @@ class LanguageScorer(MetricScorer):
             self.language or languages.entries(target)
         except UserError as error:
             way_out = "Name it, or its nearest kin, by its code: scorer.language=hsb"
-            raise UserError(f"{self.metric}: {error} {way_out}") from None
+            raise UserError(f"{error} {way_out}") from None
 
 
 def _scorer(kind: type[MetricScorer], metric: str, summary: str) -> partial[MetricScorer]:

@@ -46,7 +46,7 @@ class Conditions:
         self.languages = np.array([result.language for result in self.results])
         by_target = defaultdict(list)
         for index, result in enumerate(self.results):
-            by_target[result.target.name, result.target.files].append(index)
+            by_target[result.target.name, result.target.digest].append(index)
         # The conditions of each target that has a choice of supplements.
         self.choices = [np.array(indices) for indices in by_target.values() if indices[1:]]
 

@@ -44,7 +44,7 @@ def rank(
       udparse rank target=kk_ktb scorer=cosine scorer.family=transitions
     """
     threshold = float(ranking.create_scorer(scorer).threshold)
-    name = (scorer or {}).get("name") or ranking.DEFAULT_SCORER
+    name = ranking.scorer_name(scorer)
     treebank = find(target)
     corpora = find_pool(treebank, pool)
     if not corpora:

@@ -1,0 +1,167 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from udparse.plugin import Corpus, find, subsample
+from udparse_metrics.cache import fingerprint
+from udparse_metrics.fitted import Line, Threshold, load
+from udparse_metrics.regression import regress
+from udparse_metrics.results import Result
+from udparse_metrics.study import read_results
+from udparse_metrics.thresholds import Conditions, best_threshold
+
+REFERENCE = Path(__file__).parents[1] / "benchmarks/reference"
+
+
+def by_metric(outcome):
+    return {row["metric"]: row for row in json.loads(outcome.out)["metrics"]}
+
+
+def test_a_regression_equals_least_squares_by_hand():
+    rng = np.random.default_rng(0)
+    size = rng.uniform(10, 1000, 12)
+    x, languages = np.log(size), np.repeat(list("abcdef"), 2)
+    las = 10 * x + rng.normal(0, 1, 12)
+    found = regress("size", size, las, languages)
+    assert found.line.logarithmic
+    assert found.r2 == pytest.approx(np.corrcoef(x, las)[0, 1] ** 2)
+    others = [languages != language for language in languages]
+    held = [np.polyval(np.polyfit(x[o], las[o], 1), at) for o, at in zip(others, x, strict=True)]
+    assert found.held_out_r2 == pytest.approx(1 - np.mean((las - held) ** 2) / las.var())
+    design, new = np.column_stack([x, np.ones(12)]), np.array([5, 1])
+    weights, [squares], *_ = np.linalg.lstsq(design, las)
+    half = 2.22814 * np.sqrt(squares / 10 * (1 + new @ np.linalg.inv(design.T @ design) @ new))
+    expected = {"las": new @ weights, "low": new @ weights - half, "high": new @ weights + half}
+    assert found.line.expect(np.exp(5)) == pytest.approx(expected)
+    assert regress("constant", np.ones(12), las, languages) is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_threshold_is_the_best_of_all(seed):
+    rng = np.random.default_rng(seed)
+    values, truth = rng.integers(0, 8, 25).astype(float), rng.random(25) < 0.5
+
+    def quality(threshold):
+        passes = threshold.passes(values)
+        return 2 * (passes & truth).sum() / (passes.sum() + truth.sum()), (passes == truth).sum()
+
+    every = [Threshold(v + 0.5, d) for v in np.unique(values)[:-1] for d in (1, -1)]
+    assert quality(best_threshold(values, truth, [1, -1])) == max(map(quality, every))
+
+
+def test_held_out_figures_leave_out_a_whole_language():
+    names = ["en_gum", "en_lines", "tr_boun", "tr_boun", "fi_tdt", "fi_tdt"]
+    values, gains = np.array([2.0, 3, 1, 9, 0, 8]), [5, 5, 0, 5, 1, 5]
+    rows = zip(names, gains, strict=True)
+    conditions = Conditions([Result(Corpus(n), None, 0, Corpus("s"), g, g) for n, g in rows])
+    fitted = conditions.outcome(values > 1.5, values)
+    assert (fitted.f1, fitted.accuracy, fitted.p_value, fitted.best_picks) == (100, 100, 0.5, 2)
+    # Without English the threshold is 4.5, and misses both; without Turkish it is 1.
+    assert conditions.held_out(values, [1, -1]).accuracy == pytest.approx(100 * 4 / 6)
+
+
+def entry(corpus, used=None):
+    sizes = {"sentences": len((used or corpus).sentences), "words": (used or corpus).words}
+    return {
+        "name": corpus.name,
+        "files": [*map(str, corpus.files)],
+        "sha256": corpus.digest,
+    } | sizes
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Runs in which the related sample helps, and the other gains a little, by chance."""
+
+    sample = find("sample_target")
+    for size in (4, 8, 16):
+        file = tmp_path / f"first{size}.conllu"
+        text = "".join(s.to_conllu() for s in sample.corpus.sentences[:size])
+        file.write_text(text, encoding="utf-8")
+        gains = {"": [0] * 20, "sample_related": [3] * 20, "sample_unrelated": [6, -5] * 10}
+        for seed, (name, gain) in ((s, item) for s in (0, 1) for item in gains.items()):
+            counts = [[30, size + 4 * seed + 2 + g] for g in gain]
+            supplements = [entry(find(name).corpus)] if name else []
+            data = {"target": entry(find(str(file)).corpus), "supplements": supplements}
+            record = {"format_version": 1, "seed": seed, "test_counts": counts}
+            record["test"] = {"las": sum(right for _, right in counts) / 6}
+            record["data"] = data | {"dev": None, "test": entry(sample.test)}
+            (folder := tmp_path / f"runs/{size}/{name or 'none'}-{seed}").mkdir(parents=True)
+            (folder / "results.json").write_text(json.dumps(record))
+    return tmp_path / "runs"
+
+
+def test_runs_are_paired_by_seed_and_bootstrapped(study):
+    results = [r for r in read_results(study) if r.target.name == "first4"]
+    found = {r.supplement and r.supplement.name: (r.gain, r.improvement) for r in results}
+    assert found == {
+        None: (0, 0),
+        "sample_related": pytest.approx((10, 10)),
+        "sample_unrelated": pytest.approx((10 / 6, 0)),
+    }
+
+
+def test_fits_from_runs_are_saved_and_used(study, cli, tmp_path):
+    fit, line = tmp_path / "fit.json", tmp_path / "line.json"
+    rows = by_metric(cli("thresholds", f"results={study}", f"save={fit}", "format=json"))
+    best = rows["cosine_ttr.aggregate"]
+    assert (best["f1"], best["best_picks"], best["direction"]) == (100, 3, "+")
+    ranked = cli("rank", "target=sample_target", f"scorer.fitted={fit}")
+    assert f"threshold of {best['threshold']:.3f}" in ranked.err
+    rows = by_metric(cli("regress", f"results={study}", f"save={line}", "format=json"))
+    assert rows["surface.sentences"]["r2"] == pytest.approx(1)
+    arguments = "metrics", "corpus=sample_target", "predictor=surface.sentences", "format=json"
+    expected = json.loads(cli(*arguments, f"fitted={line}").out)["expected"]
+    sentences = len(find("sample_target").corpus.sentences)
+    assert expected["las"] == pytest.approx((sentences + 4) / 0.3)
+    assert "udparse regress" in cli(*arguments, f"fitted={fit}").err
+    assert "all_significant" in cli("thresholds", f"results={study}").out
+
+
+def test_damaged_runs_and_changed_data_are_left_out(study, caplog):
+    (study / "8/sample_related-0/results.json").write_text("{")
+    with (study.parent / "first4.conllu").open("a") as stream:
+        stream.write(find("sample_related").corpus.sentences[0].to_conllu())
+    assert {result.target.name for result in read_results(study)} == {"first8", "first16"}
+    assert "damaged" in caplog.text
+    assert "first4 has changed" in caplog.text
+
+
+def test_a_subsampled_target_is_measured_as_it_was_trained_on(tmp_path):
+    whole = find("sample_related").corpus
+    part = subsample(whole, 3, None, 100)
+    data = {"target": entry(whole, part), "supplements": []}
+    record = {"format_version": 1, "seed": 3, "dev": {"las": 50}, "data": data}
+    (tmp_path / "results.json").write_text(json.dumps(record))
+    [result] = read_results(tmp_path)
+    assert (result.target.sentences, result.las) == (part.sentences, 50)
+
+
+def test_a_table_with_p_values(study, cli):
+    table = study.parent / "results.tsv"
+    text = (
+        "target\tsupplements\tsingle_source_las\tmulti_source_las\tp_value\n"
+        "first4.conllu\tsample_related,sample_unrelated\t10\t20\t0.01\n"
+        "first4.conllu\tsample_unrelated\t10\t13\t0.3\n"
+        "first8.conllu\tnowhere\t10\t13\t\n"
+    )
+    table.write_text(text)
+    assert [(r.gain, r.improvement) for r in read_results(table)] == [(0, 0), (10, 10), (3, 0)]
+    assert "needs 3 targets" in cli("regress", f"results={table}").err
+    assert "would overwrite" in cli("thresholds", f"results={table}", f"save={table}").err
+    table.write_text(text.replace("\t20\t", "\ttwenty\t"))
+    assert "results.tsv:2" in cli("thresholds", f"results={table}").err
+    table.write_text("corpus,score\na,1\n")
+    assert "separated by tabs" in cli("regress", f"results={table}").err
+
+
+def test_transition_ttr_predicts_her_las_and_is_the_default(ud):
+    results = read_results(REFERENCE / "gokcen-single-source.tsv")
+    columns = [
+        (fingerprint(r.target).counts["transitions"].ttr, r.las, r.language) for r in results
+    ]
+    found = regress("ttr", *map(np.array, zip(*columns, strict=True)))
+    assert (found.line.points, found.r2 > 0.95) == (19, True)
+    assert load(Line, "ttr.transitions")[0].slope == pytest.approx(found.line.slope)
