@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
-from udparse.corpus.reader import Report, read, refuse
+from udparse.corpus.reader import Report, open_bytes, read, refuse
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.trees import tree_problems
 
@@ -27,19 +29,26 @@ class Corpus:
         return f"Corpus({self.name!r})"
 
     def __iter__(self) -> Iterator[Sentence]:
-        """The sentences, checked. Unlike `sentences`, this keeps none of them in memory."""
+        """The sentences, checked. Unlike `sentences`, this keeps none of a file in memory."""
         return self.read()
 
     def read(self, report: Report = refuse) -> Iterator[Sentence]:
         """The sentences, with each fault in their structure passed to `report`."""
-        if "sentences" in vars(self):
-            yield from self.sentences
-            return
+        if self._piped and "sentences" not in vars(self):
+            self.sentences = tuple(self.stream(report))
+        yield from self.sentences if "sentences" in vars(self) else self.stream(report)
+
+    def stream(self, report: Report = refuse) -> Iterator[Sentence]:
+        """For a single pass over the files: it keeps nothing, even of a pipe."""
         for file in self.files:
             for sentence in read(file, self.name, report):
                 for problem in tree_problems(sentence):
                     report(problem)
                 yield sentence
+
+    @property
+    def _piped(self) -> bool:
+        return not all(file.is_file() for file in self.files)
 
     @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
@@ -51,19 +60,41 @@ class Corpus:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of the content."""
+        """SHA-256 of the text, the same for a copy in parts, gzipped, or with CRLF or a BOM.
+
+        Files are not parsed for it, so their other untidiness counts. None counts in
+        `Corpus.of(name, sentences).digest`, which equals that of the tidy file.
+        """
         digest = hashlib.sha256()
-        for file in self.files:
-            digest.update(file.read_bytes())
-        for sentence in () if self.files else self.sentences:
-            digest.update(sentence.to_conllu().encode())
+        if self._piped or not self.files:
+            for sentence in self:
+                digest.update(sentence.to_conllu().encode())
+        else:
+            for chunk in chain.from_iterable(map(_plain_bytes, self.files)):
+                digest.update(chunk)
         return digest.hexdigest()
 
     @property
     def licence(self) -> str | None:
         """The licence that a UD treebank's README states."""
-        for readme in sorted(self.files[0].parent.glob("README*")) if self.files else ():
+        readmes = self.files[0].parent.glob("README*") if self.files else ()
+        for readme in sorted(filter(Path.is_file, readmes)):
             text = readme.read_text(encoding="utf-8", errors="replace")
             if found := re.search(r"^License: *(.*\S)", text, re.MULTILINE):
                 return found[1]
         return None
+
+
+def _plain_bytes(file: Path) -> Iterator[bytes]:
+    """The file with Unix line ends, no byte-order marks, and one blank line at its end."""
+    blanks = b""
+    with open_bytes(file) as stream:
+        while chunk := stream.read(1 << 18) + stream.readline():
+            if b"\r" in chunk:
+                chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            if BOM_UTF8[:1] in chunk:  # one byte is found much faster than three
+                chunk = chunk.replace(BOM_UTF8, b"")
+            chunk = blanks + chunk
+            yield (text := chunk.rstrip())
+            blanks = chunk[len(text) :]
+    yield b"\n\n"

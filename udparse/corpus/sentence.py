@@ -2,14 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from udparse.corpus.labels import BLANK, ROOT
 
 NO_HEAD = -1
 CONLLX_MARK = "# format = CoNLL-X"
+SENTENCE_ID = re.compile(r"#\s*sent_id\s*=\s*(.*\S)")
 MULTIWORD = re.compile(r"([0-9]+)-([0-9]+)\t([^\t]*)")
+
+
+def sentence_id(comments: Iterable[str]) -> str | None:
+    return next((found[1] for line in comments if (found := SENTENCE_ID.match(line))), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,8 @@ class Sentence:
     source: str = field(default="", compare=False)
     path: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    # The comments that end a file, which belong to its last sentence.
+    trailer: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -56,10 +63,11 @@ class Sentence:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        """The forms with composed accents. Look words up by these, and write `forms`."""
-        if unicodedata.is_normalized("NFC", " ".join(self.forms)):
+        """The forms unpadded, with composed accents. Look words up by these, and write `forms`."""
+        text = "\t".join(self.forms)
+        if " " not in text and unicodedata.is_normalized("NFC", text):
             return self.forms
-        return tuple(unicodedata.normalize("NFC", form) for form in self.forms)
+        return tuple(unicodedata.normalize("NFC", form.strip(" ") or form) for form in self.forms)
 
     @property
     def multiwords(self) -> list[tuple[int, int, str]]:
@@ -98,4 +106,4 @@ class Sentence:
         lines = list(map("\t".join, rows))
         for at, line in reversed(self.inserts):
             lines.insert(at, line)
-        return "\n".join([*self.comments, *lines, "\n"])
+        return "\n".join([*self.comments, *lines, "", *self.trailer, ""])

@@ -13,10 +13,11 @@ from udparse.corpus.catalogue import catalogue
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.reader import SUFFIXES, suffix
 from udparse.errors import UserError
-from udparse.files import cache_folder
+from udparse.files import STANDARD_INPUT, cache_folder, user_path
 
 SAMPLE = Path(__file__).with_name("sample")
-SPLIT = re.compile(r"(?:^|[-_. ])(train|dev|test)(?=[-_. ])", re.IGNORECASE)
+CODE = re.compile(r"[\w -]+")
+SPLIT = re.compile(r"(?:^|[-_. ])(train|dev|test)(?=[-_. 0-9])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,24 @@ class Treebank:
     @property
     def corpus(self) -> Corpus:
         """What it offers as a supplement: its training set, or all it has if it has none."""
-        return self.train or Corpus(self.name, self.files)
+        return self.train or self.whole
+
+    @property
+    def whole(self) -> Corpus:
+        """Every split, one after another: what `input=` means by a folder."""
+        return Corpus(self.name, self.files)
 
 
 def find(name: str) -> Treebank:
-    """A file or a glob is a training set; a folder's files are split by their names."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111  (Path's own raises on `~draft.conllu`)
-    if path.is_file():
+    """A file, a pipe or a glob is a training set; a folder's files are split by their names."""
+    path = user_path(name)
+    if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
         stem = Path(re.sub(r"\.gz$", "", path.name, flags=re.IGNORECASE)).stem
         return Treebank(stem, Corpus(stem, [path]))
-    if name and (treebank := _in_folder(path)):
+    if name and (treebank := _in_folder(path) or _by_code(name)):
         return treebank
-    if treebank := (on_disk() | _in_release(SAMPLE)).get(name.lower()):
-        return treebank
-    if files := sorted(filter(Path.is_file, map(Path, glob.glob(str(path), recursive=True)))):  # noqa: PTH207
-        return Treebank(name, Corpus(name, files))
+    if files := list(filter(Path.is_file, _matches(path))):
+        return Treebank(name, Corpus(name, [f for f in files if suffix(f) in SUFFIXES] or files))
     raise UserError(_not_found(name, path))
 
 
@@ -56,53 +60,85 @@ def find_split(name: str, split: str) -> Corpus:
     treebank = find(name)
     if corpus := getattr(treebank, split):
         return corpus
-    if treebank.train and (treebank.dev or treebank.test or name.lower() in on_disk()):
+    is_code = not user_path(name).exists() and _by_code(name)
+    if treebank.train and (treebank.dev or treebank.test or is_code):
         raise UserError(f"{name} has no {split} set. Name a file instead.")
     return treebank.corpus
 
 
-def find_all(names: Iterable[str]) -> list[Corpus]:
-    """The corpora to learn from, under distinct names. A folder of treebanks gives them all."""
-    found: dict[tuple[Path, ...], Corpus] = {}
+def find_treebanks(names: Iterable[str]) -> list[Treebank]:
+    """As `find`, but a folder of treebanks, or a glob of their folders, gives them all."""
+    treebanks: list[Treebank] = []
     for name in names:
-        path = Path(os.path.expanduser(name))  # noqa: PTH111
-        release = {} if _in_folder(path) else _in_release(path)
-        for treebank in release.values() or [find(name)]:
-            found.setdefault(tuple(f.resolve() for f in treebank.corpus.files), treebank.corpus)
-    taken = Counter(corpus.name for corpus in found.values())
-    return [c if taken[c.name] == 1 else Corpus(str(c.files[0]), c.files) for c in found.values()]
+        path = user_path(name)
+        is_release = name and path.is_dir() and not _in_folder(path)
+        inside = _in_release(path) if is_release else {}
+        matched = {} if path.exists() else _in_folders(_matches(path))
+        treebanks += (inside or matched).values() or [find(name)]
+    return treebanks
+
+
+def find_all(names: Iterable[str], taken: Iterable[str] = ()) -> list[Corpus]:
+    """The corpora to learn from, each once, named unlike each other and unlike `taken`."""
+    return _distinct([treebank.corpus for treebank in find_treebanks(names)], taken)
 
 
 def find_pool(target: Treebank, names: Sequence[str] | None = None) -> list[Corpus]:
     """The candidates for a target: those named, or else every other treebank on disk."""
     if names is not None:
-        pool = find_all(names)
+        treebanks = find_treebanks(names)
     else:
         bundled = any(file.is_relative_to(SAMPLE) for file in target.files)
-        pool = [t.corpus for t in (_in_release(SAMPLE) if bundled else on_disk()).values()]
+        treebanks = list((_in_release(SAMPLE) if bundled else on_disk()).values())
     own = {file.resolve() for file in target.files}
-    return [corpus for corpus in pool if own.isdisjoint(f.resolve() for f in corpus.files)]
+    others = [t.corpus for t in treebanks if own.isdisjoint(map(Path.resolve, t.corpus.files))]
+    return _distinct(others, [target.name])
 
 
 def on_disk() -> dict[str, Treebank]:
     """The treebanks under `UD_TREEBANKS`, and those in the download cache, newest release first."""
-    releases = sorted(
-        cache_folder("treebanks").glob("[0-9]*"),
-        key=lambda folder: [int(part) for part in re.findall(r"\d+", folder.name)],
-    )
+    releases = _in_order(cache_folder("treebanks").glob("[0-9]*"))
     if folder := os.environ.get("UD_TREEBANKS"):
-        releases.append(Path(folder).expanduser())
+        releases.append(user_path(folder))
+        if not releases[-1].is_dir():
+            raise UserError(
+                f"UD_TREEBANKS is {folder}, which is not a folder. "
+                "Set it to the folder of a UD release, or unset it."
+            )
     found = {code: t for release in releases for code, t in _in_release(release).items()}
     return dict(sorted(found.items()))
 
 
+def _by_code(name: str) -> Treebank | None:
+    if not CODE.fullmatch(name):
+        return None
+    return _in_release(SAMPLE).get(name.lower()) or on_disk().get(name.lower())
+
+
+def _distinct(corpora: Iterable[Corpus], taken: Iterable[str]) -> list[Corpus]:
+    found: dict[tuple[Path, ...], Corpus] = {}
+    for corpus in corpora:
+        found.setdefault(tuple(map(Path.resolve, corpus.files)), corpus)
+    uses = Counter([*taken, *(corpus.name for corpus in found.values())])
+    return [c if uses[c.name] == 1 else Corpus(str(c.files[0]), c.files) for c in found.values()]
+
+
 def _in_release(release: Path) -> dict[str, Treebank]:
-    treebanks = map(_in_folder, sorted(release.glob("[!.]*")))
-    return {treebank.name.lower(): treebank for treebank in treebanks if treebank}
+    return _in_folders(sorted(release.glob("[!.]*")))
+
+
+def _in_folders(folders: Iterable[Path]) -> dict[str, Treebank]:
+    """Treebanks by code. A second one with the same code goes by its folder's name."""
+    found: dict[str, Treebank] = {}
+    for folder in folders:
+        if treebank := _in_folder(folder):
+            name = folder.name if treebank.name.lower() in found else treebank.name
+            found[name.lower()] = treebank
+    return found
 
 
 def _in_folder(folder: Path) -> Treebank | None:
-    files = [file for file in sorted(folder.glob("[!.]*")) if suffix(file) in SUFFIXES]
+    files = _in_order(f for f in folder.glob("[!.]*") if suffix(f) in SUFFIXES and not f.is_dir())
     if not files:
         return None
     codes = {file.name.partition("-ud-")[0] if "-ud-" in file.name else "" for file in files}
@@ -113,14 +149,34 @@ def _in_folder(folder: Path) -> Treebank | None:
     return Treebank(name, *(Corpus(name, found) if found else None for found in splits.values()))
 
 
+def _matches(pattern: Path) -> list[Path]:
+    """What a glob matches. Folders in it that exist are taken as they are, `[old]` included."""
+    base = next((parent for parent in pattern.parents if parent.is_dir()), Path())
+    found = glob.glob(str(pattern.relative_to(base)), root_dir=base, recursive=True)  # noqa: PTH207
+    return _in_order(base / name for name in found)
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """Sorted with numbers by value: part 2 before part 10, release 2.8 before 2.16."""
+    return sorted(paths, key=lambda p: (re.sub("[0-9]+", lambda n: n[0].zfill(20), str(p)), p))
+
+
 def _not_found(name: str, path: Path) -> str:
     if name and path.is_dir():
+        if inside := list(_in_release(path)):
+            return f"The folder {name} holds treebanks, such as {inside[0]}. Name one of them."
         return f"The folder {name} holds no {' or '.join(SUFFIXES)} file."
     if name.lower() in catalogue():
+        folder = os.environ.get("UD_TREEBANKS")
+        where = f"in {folder}" if folder else "on disk"
         return (
-            f"The treebank {name} is not on disk. Set UD_TREEBANKS to a UD release's folder, "
+            f"The treebank {name} is not {where}. Set UD_TREEBANKS to a UD release's folder, "
             f"or download it:\n  udparse fetch treebanks=[{name.lower()}]"
         )
-    nearest = get_close_matches(name.lower(), {*catalogue(), *on_disk()})
-    guess = f" The nearest codes: {', '.join(nearest)}." if nearest else ""
+    if CODE.fullmatch(name):
+        nearest = get_close_matches(name.lower(), {*catalogue(), *on_disk()})
+    else:
+        nearby = get_close_matches(path.name, [file.name for file in path.parent.glob("*")], 1)
+        nearest = [str(path.parent / file) for file in nearby]
+    guess = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return f"'{name}' is not a file, a folder or the code of a treebank.{guess}"
