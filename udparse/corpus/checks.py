@@ -6,15 +6,15 @@ import shlex
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
 
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.labels import BLANK, CONLLX_TAGS, RELATIONS, TAGS, universal
+from udparse.corpus.labels import BLANK, CONLLX_TAGS, RELATIONS, ROOT, TAGS, universal
 from udparse.corpus.reader import Problem
-from udparse.corpus.sentence import Sentence
+from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,17 @@ class Labels:
         uses = [self.counts[label] for label in self.unknown]
         return len(uses) > 3 and sum(uses) > self.counts.total() / 10
 
+    def uses(
+        self, sentences: Iterable[Sentence], wanted: Iterable[str]
+    ) -> dict[str, list[tuple[Sentence, int]]]:
+        """For each wanted label, the sentences and the indexes of the words that have it."""
+        found: dict[str, list[tuple[Sentence, int]]] = {label: [] for label in wanted}
+        for sentence in sentences if found else ():
+            for word, label in enumerate(getattr(sentence, self.column)):
+                if label in found:
+                    found[label].append((sentence, word))
+        return found
+
     def intended(self, label: str) -> str | None:
         """The universal label that an unknown one is likely to stand for."""
         base, colon, subtype = label.partition(":")
@@ -62,6 +73,29 @@ def labels(sentences: Sequence[Sentence]) -> tuple[Labels, Labels]:
     del tags[BLANK], relations[BLANK]
     tag_set = max(TAGS, CONLLX_TAGS, key=lambda known: sum(tags[tag] for tag in known))
     return Labels("tag", "upos", tags, tag_set), Labels("relation", "deprels", relations, RELATIONS)
+
+
+def label_problems(sentences: Sequence[Sentence], column: Labels) -> Iterator[Problem]:
+    """Each use of an unknown label, or the first use of a common one. None in another scheme."""
+    if column.other_scheme:
+        return
+    for label, uses in column.uses(sentences, column.unknown).items():
+        intended = column.intended(label)
+        cause = f"unknown {column.kind} {label!r}"
+        if len(uses) > PROBLEMS_SHOWN:
+            cause, uses = f"{cause}, here and in {len(uses) - 1} more places", uses[:1]
+        cause += f". Did you mean {intended}?" if intended else "."
+        for sentence, word in uses:
+            yield Problem.at(sentence.place(word), sentence.comments, cause)
+
+
+def root_problems(sentence: Sentence) -> Iterator[Problem]:
+    """Words that have the head 0 or the relation `root`, and something else for the other."""
+    for word, (head, relation) in enumerate(zip(sentence.heads, sentence.deprels, strict=True)):
+        given = head != NO_HEAD and relation != BLANK
+        if given and (head == 0) != (universal(relation) == ROOT):
+            cause = f"the head is {head} and the relation {relation!r}, but 0 and root go together."
+            yield Problem.at(sentence.place(word), sentence.comments, cause)
 
 
 def examine(corpus: Corpus) -> tuple[tuple[Sentence, ...], list[Problem]]:
