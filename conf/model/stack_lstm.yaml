@@ -1,0 +1,2 @@
+# Transitions chosen by a stack-LSTM (Gokcen 4.3).
+stack: true

@@ -1,0 +1,7 @@
+# The default recipe, stopped early: for sweeps.
+defaults:
+  - default
+  - _self_
+
+phases:
+  mixture: {epochs: 4, passes: 2}

@@ -1,0 +1,41 @@
+defaults:
+  - _self_
+  - model: stack_lstm
+  - recipe: default
+  - logger: csv
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+# Data
+target: sample_target  # a UD code, a file or a treebank's folder
+dev: null              # null: the treebank's own; none: no such split
+test: null
+supplements: auto      # auto, none, a corpus, or a list of corpora and {corpus:, weight:, cap:}
+pool: null             # the candidates for auto; null: every other treebank on disk
+scorer: {}             # scorer=NAME scorer.OPTION=VALUE
+selection: {}          # selection=NAME selection.OPTION=VALUE
+cap: null              # at most about this many words of each supplement
+
+# Gokcen's variants
+target_sentences: null # train on a random subsample of the target
+target_words: null
+zero_shot: false       # do not train on the target at all
+fine_tune: true        # false: plain concatenation, with no target-only phase
+
+# The parser
+delexicalize: false
+pretrained: null
+init: null
+seed: 0
+
+# What does not change the model
+out: null              # null: runs/TARGET
+threads: null          # null: every core
+device: auto
+format: table
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .

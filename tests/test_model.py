@@ -1,0 +1,178 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hydra import compose, initialize_config_module
+from hypothesis import given
+from hypothesis import strategies as st
+from test_transitions import all_trees
+
+from udparse import UserError
+from udparse.cli.train import settings_from
+from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.treebank import find
+from udparse.corpus.trees import cycles
+from udparse.model.batch import UNLABELLED
+from udparse.model.network import Network
+from udparse.model.parser import Parser
+from udparse.model.spanning import spanning_trees
+from udparse.model.vocabulary import Vocabulary
+from udparse.transitions.batched import trace
+from udparse.transitions.system import SWAP
+
+SENTENCES = find("sample_target").train.sentences
+KINDS = {
+    "dissertation": ("dissertation", {}),
+    "default": ("default", {}),
+    "graph": ("default", {"stack": False}),
+    "delexicalised": ("default", {"delexicalized": True}),
+    "delexicalised dissertation": ("dissertation", {"delexicalized": True}),
+}
+
+
+def untrained(kind):
+    """Random weights make every kind of move, and so test more than trained ones do."""
+    recipe, changes = KINDS[kind]
+    with initialize_config_module("udparse_conf", version_base="1.3"):
+        recipe = settings_from(compose("train", [f"recipe={recipe}"])).recipe
+    architecture = replace(recipe.network, **changes)
+    vocabulary = Vocabulary().extended(architecture, SENTENCES, (), recipe.subtypes)
+    torch.manual_seed(1)
+    network = Network(architecture, vocabulary).eval()
+    network.initialise()
+    if network.stack:
+        network.stack.moves.bias.data[SWAP] = 1
+    return Parser(network, vocabulary)
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def parser(request):
+    return untrained(request.param)
+
+
+def is_tree(sentence):
+    return (
+        sentence.has_tree
+        and sentence.heads.count(0) == 1
+        and not any(cycles(sentence.heads))
+        and [head == 0 for head in sentence.heads] == [r == "root" for r in sentence.deprels]
+    )
+
+
+@pytest.mark.parametrize("kind", ["dissertation", "default"])
+@torch.no_grad()
+def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
+    parser = untrained(kind)
+    network, sentences = parser.network, [*SENTENCES, Sentence.of(["só"])]
+    spellings, rows = parser.batcher.spell(sentences)
+    batch = parser.batch(sentences, rows, gold=False)
+    encoded = network.encoder(network.encoder.spell(spellings), batch)
+    relations = np.full(len(batch.words), UNLABELLED)
+    tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
+
+    steps = list(network.stack.steps(encoded, batch, tags, relations))
+    sentence = batch.sentence[np.concatenate([step.words for step in steps]) - 1]
+    order = np.argsort(sentence, kind="stable")
+    moves = np.concatenate([step.moves for step in steps])[order]
+    sequences = np.split(moves, np.cumsum(np.bincount(sentence))[:-1])
+    forced = network.stack(encoded, trace(sequences, batch.lengths), tags, relations)
+
+    assert set(moves) == set(range(5))
+    stepped = torch.cat([step.state for step in steps])[order]
+    torch.testing.assert_close(forced, stepped, atol=1e-4, rtol=1e-4)
+
+
+def test_every_parse_is_one_tree_with_known_labels(parser):
+    chance = random.Random(0)
+    words = [word for s in SENTENCES for word in zip(s.forms, s.upos, strict=True)]
+    words += [("未知", "NOUN"), ("\u200b", "X"), ("x" * 100_000, "NOUN")]
+    salad = [Sentence.of(*zip(*chance.choices(words, k=n), strict=True)) for n in range(1, 40)]
+    seen = {relation for sentence in SENTENCES for relation in sentence.deprels}
+    seen |= {relation.partition(":")[0] for relation in seen}
+    for before, after in zip(salad, parser.stream(salad), strict=True):
+        assert is_tree(after)
+        assert after.forms == before.forms
+        assert set(after.deprels) <= seen
+
+
+def test_batch_neighbours_and_threads_do_not_change_a_parse(parser, monkeypatch):
+    together = list(parser.stream(SENTENCES))
+    assert [next(parser.stream([sentence])) for sentence in SENTENCES] == together
+    monkeypatch.setattr("udparse.model.parser.CHUNK_WORDS", 30)
+    assert list(parser.stream(SENTENCES, workers=2)) == together
+
+
+def test_the_annotation_of_the_input_does_not_change_a_parse(parser):
+    tagged = parser.network.architecture.delexicalized
+    bare = [Sentence.of(s.forms, s.upos if tagged else ()) for s in SENTENCES]
+    for one, other in zip(parser.stream(bare), parser.stream(SENTENCES), strict=True):
+        assert (one.upos, one.heads, one.deprels) == (other.upos, other.heads, other.deprels)
+
+
+def test_a_delexicalised_parser_reads_tags_and_no_words():
+    parser = untrained("delexicalised")
+    masked = [replace(s, forms=("x",) * len(s)) for s in SENTENCES]
+    assert [s.heads for s in parser.stream(masked)] == [s.heads for s in parser.stream(SENTENCES)]
+    assert [s.upos for s in parser.stream(masked)] == [s.upos for s in SENTENCES]
+    with pytest.raises(UserError, match="no UPOS tag"):
+        parser.parse([["untagged"]])
+
+
+TREES = {length: np.array(list(all_trees(length))) for length in range(1, 7)}
+
+
+@given(st.integers(1, 6), st.integers(0, 10**6), st.booleans())
+def test_the_spanning_tree_is_the_best_of_all_trees(length, seed, with_ties):
+    scores = np.random.default_rng(seed).normal(size=(length, length + 1)).astype(np.float32)
+    scores = scores.round() if with_ties else scores
+    heads = spanning_trees(scores, np.array([length]))
+    words = np.arange(length)
+    assert heads.tolist() in TREES[length].tolist()
+    best = scores[words, TREES[length]].sum(1).max()
+    assert scores[words, heads].sum() == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["default", "graph"])
+def test_keep_fills_only_the_blanks(kind):
+    chance = random.Random(0)
+
+    def blanked(column, blank):
+        return tuple(cell if chance.random() < 0.5 else blank for cell in column)
+
+    partial = [
+        Sentence.of(s.forms, blanked(s.upos, "_"), blanked(s.heads, NO_HEAD), blanked(s.deprels, "_"))
+        for s in SENTENCES * 5
+    ]
+    for before, after in zip(partial, untrained(kind).stream(partial, keep=True), strict=True):
+        assert is_tree(after)
+        for column, blank in ("upos", "_"), ("heads", NO_HEAD), ("deprels", "_"):
+            for old, new in zip(getattr(before, column), getattr(after, column), strict=True):
+                assert new != blank
+                assert old in (blank, new)
+
+
+@pytest.mark.parametrize(
+    ("heads", "deprels", "cause"),
+    [
+        ([2, 1, NO_HEAD], "___", "cycle"),
+        ([0, NO_HEAD, NO_HEAD], ["_", "_", "root"], "several roots"),
+        ([2, NO_HEAD, NO_HEAD], ["root", "_", "_"], "head 2 with the label root"),
+        ([2, NO_HEAD, 2], ["_", "obj", "_"], "rules it out as the root"),
+    ],
+)
+def test_keep_reports_what_no_tree_can_meet(heads, deprels, cause):
+    sentence = replace(Sentence.of("abc", (), heads, deprels), comments=("# sent_id = s7",))
+    with pytest.raises(UserError, match=f"s7.*{cause}"):
+        list(untrained("default").stream([sentence], keep=True))
+
+
+def test_the_longest_sentence_is_parsed_and_a_longer_one_refused():
+    parser = untrained("default")
+    words = [form for sentence in SENTENCES for form in sentence.forms] * 20
+    assert is_tree(next(parser.stream([Sentence.of(words[:2000])])))
+    with pytest.raises(UserError, match="2,001 words"):
+        parser.parse([words[:2001]])
+    with pytest.raises(UserError, match="100,001 characters"):
+        parser.parse([["x" * 100_001]])

@@ -1,0 +1,61 @@
+"""From `udparse train`'s arguments as typed to overrides that Hydra's grammar accepts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+from os.path import exists
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from udparse.options import QUOTED, split_list, split_override, unquote
+from udparse.training.settings import Settings
+
+PATHS = ("target", "dev", "test", "out", "init", "pretrained")
+LISTS = ("supplements", "pool")
+PLUGINS = ("scorer", "selection")
+FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p")
+HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")
+# `${seed}` is an interpolation; any other `${` is part of a name.
+LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(f.name for f in fields(Settings))})[.}}])")
+
+
+def for_hydra(arguments: Sequence[str]) -> list[str]:
+    """Flags come first, as Hydra wants its overrides in one stretch."""
+    sweeping = bool({"-m", "--multirun"} & set(arguments))
+    flags, overrides = [], []
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        if argument.startswith("-") or before in FLAGS_WITH_VALUES:
+            flags.append(argument)
+        elif argument.startswith("~"):
+            overrides.append(argument)
+        else:
+            overrides.append(_override(*split_override(argument), sweeping))
+    return flags + overrides
+
+
+def _override(key: str, value: str, sweeping: bool) -> str:
+    name = key.lstrip("+")
+    plugin = name.partition(".")[0] in PLUGINS
+    if plugin:  # a plugin's options are not in `conf/`, and it converts them itself
+        key = f"++{name}.name" if name in PLUGINS else f"++{name}"
+    if (plugin or name in PATHS + LISTS) and (exists(value) or not HYDRA_SYNTAX.fullmatch(value)):  # noqa: PTH110
+        choices = _choices(value) if sweeping and name != "out" else [value]
+        listed = name in LISTS
+        value = ",".join(_list(choice) if listed else _quoted(unquote(choice)) for choice in choices)
+    return f"{key}={value}"
+
+
+def _choices(value: str) -> list[str]:
+    """`a,[b,c]` is two values of a sweep."""
+    if exists(value):  # noqa: PTH110
+        return [value]
+    return re.findall(rf"(?:{QUOTED}|\[.*?\])(?=,|$)|[^,]+", value) or [value]
+
+
+def _list(value: str) -> str:
+    items = [_quoted(item) for item in split_list(value)]
+    return items[0] if len(items) == 1 and value[0] != "[" else f"[{','.join(items)}]"
+
+
+def _quoted(text: str) -> str:
+    return QuotedString(LITERAL_DOLLAR.sub(r"\1\1\\${", text), Quote.single).with_quotes()

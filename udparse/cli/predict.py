@@ -1,0 +1,51 @@
+import os
+import sys
+from itertools import chain
+from pathlib import Path
+
+from udparse.corpus.reader import STANDARD_INPUT, read
+from udparse.corpus.treebank import find_split
+from udparse.files import open_output
+from udparse.model.folder import find_model
+from udparse.threads import limit_threads
+
+
+def predict(
+    model: str,
+    input: str = "-",
+    output: str | None = None,
+    keep: bool = False,
+    threads: int | None = None,
+    device: str = "auto",
+) -> None:
+    """Tag and parse a CoNLL-U file with a trained model.
+
+    UPOS, HEAD and DEPREL are predicted. Everything else comes out as it went in.
+
+    Keys:
+      model=       a run's folder, or its model/
+      input=       a file, a folder, a glob, or a treebank for its test set (default: standard input)
+      output=      a file (default: standard output)
+      keep=true    fill only the blanks, and build each tree around what is given
+      threads=     at most this many CPU threads (default: every core)
+      device=      auto, cpu or cuda (default: auto, a GPU if there is one)
+
+    Examples:
+      udparse predict model=runs/hsb input=new.conllu output=parsed.conllu
+      udparse predict model=runs/hsb input=half-done.conllu keep=true
+    """
+    folder = find_model(model)
+    files = (STANDARD_INPUT,) if input == "-" else find_split(input, "test").files
+    cores = limit_threads(threads)
+    with open_output(output, [*files, *folder.iterdir()]) as stream:
+        import torch
+
+        from udparse.model.store import load
+
+        parser = load(folder, device)
+        # Whole chunks side by side scale better than the small products inside one do.
+        workers = 1 if parser.pretrained else cores
+        torch.set_num_threads(cores // workers)
+        sys.setswitchinterval(2e-4)
+        for sentence in parser.stream(chain.from_iterable(map(read, files)), keep, workers):
+            stream.write(sentence.to_conllu())

@@ -1,0 +1,89 @@
+import logging
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
+
+from udparse.display import print_json, print_table
+from udparse.errors import UserError
+
+if TYPE_CHECKING:
+    from omegaconf import DictConfig
+
+    from udparse.training.settings import Settings
+
+log = logging.getLogger(__name__)
+SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test")
+
+
+def train(*arguments: str) -> None:
+    """Choose a supplement, train a parser on the mixture, fine-tune it, and score it.
+
+    Keys (`udparse train --cfg job` prints them all):
+      target=        a UD code, a CoNLL-U file or a treebank's folder (default: the bundled sample)
+      dev=, test=    files to score on, or none (default: the treebank's own)
+      supplements=   auto, none, a corpus, or a list: [pl_pdb,{corpus:cs_cltt,weight:2,cap:9000}]
+      pool=          the candidates for auto (default: every other treebank on disk)
+      scorer=        how auto ranks them; see `udparse plugins`
+      selection=     train on chosen sentences of the supplements, or of the pool
+      recipe=        default, quick or dissertation
+      model=         stack_lstm or graph
+      delexicalize=  true reads the input's tags and no words
+      pretrained=    a Hugging Face encoder's name or folder, for frozen features
+      init=          go on from a trained model
+      out=           the run's folder (default: runs/TARGET). The same command resumes it
+      seed=, threads=, device=, logger=csv|wandb, format=table|json
+
+    Examples:
+      udparse train
+      udparse train target=hsb_ufal out=runs/hsb
+      udparse train target=mine.conllu supplements=[pl_pdb,cs_cltt] test=held.conllu out=runs/mine
+      udparse train target=mt_mudt supplements=none recipe=dissertation seed=1 threads=1 out=runs/mt
+    """
+    import hydra
+    from hydra.errors import HydraException
+    from omegaconf.errors import OmegaConfBaseException
+
+    from udparse.cli.overrides import for_hydra
+
+    configs: list[DictConfig] = []
+    application = hydra.main("pkg://udparse_conf", "train", version_base="1.3")(configs.append)
+    argv = ["udparse train", *for_hydra(arguments)]
+    try:
+        # Hydra reads the real command line, and passes errors on only with this variable.
+        with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
+            application()
+        for config in configs:
+            job(config)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise UserError(_explained(error)) from None
+
+
+def job(config: "DictConfig") -> None:
+    from udparse.training import run
+
+    settings = settings_from(config)
+    out, results = run.train(settings)
+    if settings.format == "json":
+        print_json({"out": str(out), **{key: results[key] for key in SUMMARY if key in results}})
+        return
+    if rows := [{"split": split, **results[split]} for split in ("dev", "test") if split in results]:
+        print_table(rows)
+    log.info("The parser is in %s. Next: udparse predict model=%s input=FILE.conllu", out, out)
+
+
+def settings_from(config: "DictConfig") -> "Settings":
+    from omegaconf import OmegaConf
+
+    from udparse.training.settings import Settings
+
+    settings: Any = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Settings), config))
+    return settings
+
+
+def _explained(error: Exception) -> str:
+    """Hydra's message, without its search path and its internals."""
+    text = str(error).partition("Config search path")[0].partition("    reference_type")[0]
+    text = text.partition("    object_type")[0].partition("To append to your config")[0]
+    lines = filter(None, (line.strip() for line in text.replace("full_key", "key").split("\n")))
+    return "\n".join([*lines, "See `udparse train --help` for the keys."])

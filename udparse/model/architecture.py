@@ -1,0 +1,41 @@
+"""The sizes and the wiring of a network. A recipe chooses them, and a saved model keeps them."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Architecture:
+    # Words (Figure 4.1a)
+    character_size: int
+    kernels: list[int]
+    filters: int  # for each kernel
+    word_size: int
+    romanise: bool  # the CNN reads every script as Latin letters
+    feature_size: int  # embeddings of the word, its affixes and its shape; 0 for none
+    # The buffer's BiLSTM
+    context_size: int  # in each direction
+    context_layers: int
+    # The stack (Figures 4.1b, 4.1c and 4.2)
+    contextual: bool  # tags and stack items come from the BiLSTM, and the state reads it too
+    tag_size: int
+    relation_size: int
+    item_size: int
+    stack_size: int
+    state_size: int
+    # The arc scorer
+    arc_size: int
+    vote: float | None  # what the stack's arcs add to the scorer's log probabilities; null: no scorer
+    # Set by `model=`, `delexicalize=` and `pretrained=`
+    stack: bool = True
+    delexicalized: bool = False
+    pretrained: str | None = None
+    pretrained_size: int = 0
+    x: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def has_arc_scorer(self) -> bool:
+        return self.vote is not None or not self.stack
+
+    @property
+    def tags_on_shift(self) -> bool:
+        return self.stack and not self.contextual and not self.delexicalized

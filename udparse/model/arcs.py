@@ -1,0 +1,60 @@
+"""Scores for every possible arc and its label, after Dozat and Manning (2017), with distance."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from udparse.model.architecture import Architecture
+from udparse.model.batch import Batch
+from udparse.model.layers import Dropout, rows
+from udparse.model.vocabulary import Vocabulary
+from udparse.transitions.system import Ints
+
+DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])  # where each band begins
+BANDS = 2 * len(DISTANCES) + 1
+IMPOSSIBLE = -1e4
+
+
+def bands(words: Ints, heads: Ints) -> Ints:
+    """The band of each signed distance. The middle one, for no distance, serves the root."""
+    offset = np.where(heads == 0, 0, heads - words)
+    return len(DISTANCES) + np.sign(offset) * np.searchsorted(DISTANCES, abs(offset), "right")
+
+
+class ArcScorer(nn.Module):
+    def __init__(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.size = size = sizes.arc_size
+        self.roles = nn.Linear(2 * sizes.context_size, 4 * size)
+        self.root = nn.Parameter(torch.zeros(1, size))
+        self.query = nn.Linear(size, size + BANDS)
+        self.distances = nn.Embedding(BANDS, size)
+        self.relations = nn.Linear(2 * size, len(vocabulary.relations))
+        self.dropout = Dropout()
+        self.x = sizes.x
+
+    def forward(self, context: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Log probabilities of heads, (words, 1 + longest), and the roles that `label` needs."""
+        arc_roles, label_roles = self.roles(context).chunk(2, 1)
+        dependent, head = self.dropout(nn.functional.leaky_relu(arc_roles, 0.1)).chunk(2, 1)
+        query, by_distance = self.query(dependent).split([self.size, BANDS], 1)
+
+        longest = batch.lengths.max()
+        ids = np.arange(longest + 1)
+        grid = np.zeros((len(batch.lengths), longest + 1), np.int64)
+        grid[batch.sentence, batch.position + 1] = 1 + np.arange(len(context))
+        keys = rows(torch.cat([self.root, head]), grid)  # (sentences, 1 + longest, size)
+        queries = rows(query, np.maximum(grid[:, 1:] - 1, 0))
+        scores = rows((queries @ keys.mT).flatten(0, 1), batch.sentence * longest + batch.position)
+        band = rows(batch.tensor(bands(ids[1:, None], ids)), batch.position)
+        scores = scores * self.size**-0.5 * self.x.get("scale", 1.0) + by_distance.gather(1, band)
+        absent = (ids > batch.lengths[batch.sentence, None]) | (ids == batch.position[:, None] + 1)
+        return scores.masked_fill(batch.tensor(absent), IMPOSSIBLE).log_softmax(1), label_roles
+
+    def label(self, roles: Tensor, batch: Batch, heads: Ints) -> Tensor:
+        """Scores of each word's relation to the given head: (words, relations)."""
+        dependent, head = roles.chunk(2, 1)
+        head = rows(head, batch.first + np.maximum(heads - 1, 0))
+        head = head + rows(self.distances.weight, bands(batch.position + 1, heads))
+        pair = torch.cat([(dependent + head).relu(), dependent * head.sigmoid()], 1)
+        return self.relations(self.dropout(pair))

@@ -1,0 +1,41 @@
+"""Finding a saved model and reading its description, which needs no torch."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from udparse.errors import UserError
+
+FORMAT_VERSION = 1
+DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+
+
+def find_model(model: str | os.PathLike[str]) -> Path:
+    """The model's own folder, given that or its run's."""
+    given = Path(os.path.expanduser(model))  # noqa: PTH111
+    for folder in given / "model", given:
+        if (folder / DESCRIPTION).is_file():
+            return folder
+    if (given / "config.yaml").exists():
+        raise UserError(f"The run in {given} has no model yet. Repeat its command to finish it.")
+    raise UserError(f"There is no model in {given}. Name the out= folder of `udparse train`.")
+
+
+def describe(folder: Path) -> dict[str, Any]:
+    try:
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+        later = description["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, error) from None
+    if later:
+        raise UserError(
+            f"The model in {folder} has format {description['format_version']}, and this udparse "
+            f"reads up to {FORMAT_VERSION}. Upgrade udparse."
+        )
+    return description
+
+
+def damaged(folder: Path, error: Exception) -> UserError:
+    cause = str(error).partition("\n")[0]
+    return UserError(f"The model in {folder} is damaged or cut short ({cause}). Copy it again.")

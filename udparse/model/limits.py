@@ -1,0 +1,49 @@
+"""What a parser refuses: input past its limits, and annotation that no tree can keep."""
+
+from collections.abc import Iterable, Iterator
+
+from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.reader import Problem
+from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.trees import tree_problems
+from udparse.errors import UserError
+
+MOST_WORDS = 2_000
+MOST_CHARACTERS = 100_000
+
+
+def require_within_limits(sentence: Sentence) -> None:
+    if len(sentence) > MOST_WORDS:
+        cause = f"{len(sentence):,} words in one sentence. The limit is {MOST_WORDS:,}: split it."
+        raise UserError(str(Problem.at(sentence.place(), sentence.comments, cause)))
+    longest = max(sentence.forms, key=len)
+    if len(longest) > MOST_CHARACTERS:
+        cause = f"{len(longest):,} characters in one word. The limit is {MOST_CHARACTERS:,}."
+        place = sentence.place(sentence.forms.index(longest))
+        raise UserError(str(Problem.at(place, sentence.comments, cause)))
+
+
+def require_tags(sentences: Iterable[Sentence]) -> None:
+    for sentence in sentences:
+        if not sentence.has_tags:
+            cause = "this word has no UPOS tag, and a delexicalised parser reads nothing else."
+            place = sentence.place(sentence.upos.index(BLANK))
+            raise UserError(str(Problem.at(place, sentence.comments, cause)))
+
+
+def require_completable(sentences: Iterable[Sentence]) -> None:
+    if problems := [f"  {problem}" for s in sentences for problem in _conflicts(s)]:
+        raise UserError("\n".join(["No tree can keep this annotation:", *problems]))
+
+
+def _conflicts(sentence: Sentence) -> Iterator[Problem]:
+    problems = list(tree_problems(sentence))
+    arcs = list(zip(sentence.heads, sentence.deprels, strict=True))
+    for word, (head, relation) in enumerate(arcs):
+        if relation != BLANK and head != NO_HEAD and (head == 0) != (relation == ROOT):
+            cause = f"head {head} with the label {relation}. Only head 0 goes with the label root."
+            problems.append(Problem.at(sentence.place(word), sentence.comments, cause))
+    if not problems and 0 not in sentence.heads and (NO_HEAD, BLANK) not in arcs:
+        cause = "every word has a head or a label that rules it out as the root."
+        problems.append(Problem.at(sentence.place(), sentence.comments, cause))
+    yield from problems

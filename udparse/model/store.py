@@ -1,0 +1,54 @@
+"""A saved model: a movable folder of `model.json` and `weights.safetensors`."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import safetensors.torch
+import torch
+
+from udparse.errors import UserError
+from udparse.files import whole, write_text
+from udparse.model.architecture import Architecture
+from udparse.model.folder import DESCRIPTION, FORMAT_VERSION, WEIGHTS, damaged, describe, find_model
+from udparse.model.network import Network
+from udparse.model.parser import Parser
+from udparse.model.vocabulary import Vocabulary
+
+
+def save(parser: Parser, folder: Path) -> None:
+    weights = {name: t.cpu().contiguous().clone() for name, t in parser.network.state_dict().items()}
+    with whole(folder / WEIGHTS) as scratch:
+        scratch.write_bytes(safetensors.torch.save(weights))
+    description = {
+        "format_version": FORMAT_VERSION,
+        "provenance": parser.provenance,
+        "architecture": asdict(parser.network.architecture),
+        "vocabulary": asdict(parser.vocabulary),
+    }
+    write_text(folder / DESCRIPTION, json.dumps(description, ensure_ascii=False, indent=1))
+
+
+def load(model: str | os.PathLike[str], device: str = "auto") -> Parser:
+    folder = find_model(model)
+    description = describe(folder)
+    try:
+        vocabulary = Vocabulary(**description["vocabulary"])
+        with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
+            network = Network(Architecture(**description["architecture"]), vocabulary)
+        network.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
+        parser = Parser(network.eval(), vocabulary, description["provenance"])
+    except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+        raise damaged(folder, error) from None
+    network.to(choose_device(device))
+    return parser
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise UserError(f"This machine has no device '{name}'. Try device=cpu.") from None

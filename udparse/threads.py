@@ -1,0 +1,22 @@
+"""`threads=`, for every library."""
+
+import os
+
+from udparse.errors import UserError
+
+VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+
+
+def cores() -> int:
+    """Those that this process may use, which under Slurm are not all of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def limit_threads(threads: int | None) -> int:
+    """Bound the libraries that are yet to be imported. Returns the number of threads to use."""
+    if threads is None:
+        return cores()
+    if threads < 1:
+        raise UserError(f"threads must be 1 or more, not {threads}.")
+    os.environ.update(dict.fromkeys(VARIABLES, str(threads)))
+    return threads

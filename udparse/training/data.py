@@ -1,0 +1,132 @@
+"""Lightning's view of the data: each epoch's batches, drawn anew from the seed and the epoch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+from torch.utils.data import DataLoader
+
+from udparse.corpus.sentence import Sentence
+from udparse.model.batch import FIRST_CHARACTER, UNKNOWN, Batch, Spellings
+from udparse.model.parser import Parser
+from udparse.model.vocabulary import count_features, count_words
+from udparse.training.schedule import Epoch, draw
+from udparse.training.settings import Recipe
+from udparse.transitions.system import Ints
+
+MONITORED_WORDS = 3_000  # of the dev set, scored after each epoch
+
+
+class Lesson(NamedTuple):
+    spellings: Spellings
+    batch: Batch
+    learning_rate: float
+
+
+@dataclass
+class Lessons:
+    """One epoch's batches, made as they are needed."""
+
+    module: "MixtureData"
+    epoch: Epoch
+    sentences: list[Sentence]
+    sources: Ints
+    batches: list[Ints]
+    random: np.random.Generator
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __iter__(self) -> Iterator[Lesson]:
+        parser = self.module.parser
+        for number, places in enumerate(self.batches):
+            sentences = [self.sentences[place] for place in places]
+            sentences = augment(self, sentences)
+            spellings, rows = parser.batcher.spell(sentences)
+            batch = parser.batch(sentences, rows, gold=True)
+            batch.sources = self.sources[places][batch.sentence]
+            rate = self.epoch.learning_rate((number + 0.5) / len(self))
+            yield Lesson(self.module.blurred(spellings, self.random), batch, rate)
+
+
+def augment(self, sentences):
+    from collections import defaultdict
+    x, r = self.module.recipe.x, self.random
+    if not (x.get("nonce") or x.get("crop") or x.get("splice")):
+        return sentences
+    if not hasattr(self.module, "slots"):
+        self.module.slots = defaultdict(list)
+        for s in self.sentences:
+            for f, u, d, ft in zip(s.forms, s.upos, s.deprels, s.feats):
+                self.module.slots[s.source, u, d].append(f)
+    out = []
+    for s in sentences:
+        forms, upos, heads, deprels = list(s.forms), s.upos, s.heads, s.deprels
+        if x.get("nonce"):
+            for i in np.flatnonzero(r.random(len(s)) < x["nonce"]):
+                o = self.module.slots[s.source, upos[i], deprels[i]]
+                forms[i] = o[r.integers(len(o))]
+        if r.random() < x.get("crop", 0):
+            cut = (r.random(len(s)) < 0.2) & np.array([d.split(":")[0] not in ("case","cc","mark","punct","cop","aux","root","fixed") for d in deprels])
+            def gone(i):
+                while i >= 0:
+                    if cut[i]:
+                        return True
+                    i = heads[i] - 1
+                return False
+            kept = [i for i in range(len(s)) if not gone(i)]
+            new = {i + 1: n + 1 for n, i in enumerate(kept)} | {0: 0}
+            forms, upos, heads, deprels = [forms[i] for i in kept], [upos[i] for i in kept], [new[heads[i]] for i in kept], [deprels[i] for i in kept]
+        out.append(Sentence.of(forms, upos, heads, deprels))
+    return out
+
+
+class MixtureData(pl.LightningDataModule):
+    def __init__(
+        self, parser: Parser, recipe: Recipe, epochs: list[Epoch], dev: Sequence[Sentence], seed: int
+    ) -> None:
+        super().__init__()
+        self.parser, self.recipe, self.epochs, self.seed = parser, recipe, epochs, seed
+        self.dev = dev[:: 1 + sum(map(len, dev)) // MONITORED_WORDS]
+        corpora = {corpus for epoch in epochs for corpus in epoch.mixture.corpora}
+        counts = count_features(count_words(s for corpus in corpora for s in corpus.sentences))
+        seen = np.array([1] + [counts[feature] or 1 for feature in parser.vocabulary.features])
+        self.forgetting = recipe.feature_dropout / (recipe.feature_dropout + seen)
+
+    def train_dataloader(self) -> Lessons:
+        assert self.trainer
+        epoch = self.epochs[min(self.trainer.current_epoch, len(self.epochs) - 1)]
+        # A checkpoint holds no random state, so each epoch starts from a seed of its own.
+        random = np.random.default_rng([self.seed, self.trainer.current_epoch])
+        corpora, weights = zip(*epoch.mixture.weighted(self.recipe.target_share), strict=True)
+        sizes = [len(corpus.sentences) for corpus in corpora]
+        sentences = [sentence for corpus in corpora for sentence in corpus.sentences]
+        sources = [0] + [self.parser.batcher.sources.get(c.name, 0) for c in corpora[1:]]
+        lengths = np.array(list(map(len, sentences)))
+        batches = draw(epoch, lengths, np.repeat(weights, sizes), random)
+        # Processes share each batch, so that the schedule is the same for any number of them.
+        rank, ranks = self.trainer.global_rank, self.trainer.world_size
+        batches = [batch[rank % len(batch) :: ranks] for batch in batches]
+        return Lessons(self, epoch, sentences, np.repeat(sources, sizes), batches, random)
+
+    def val_dataloader(self) -> Iterable[Sequence[Sentence]]:
+        return DataLoader([self.dev], batch_size=None, collate_fn=list)  # type: ignore[arg-type]
+
+    def transfer_batch_to_device(self, batch: object, device: torch.device, index: int) -> object:
+        return batch  # the network moves its indices as it uses them
+
+    def blurred(self, spellings: Spellings, random: np.random.Generator) -> Spellings:
+        """Rare features, and some characters, are made unknown, as they will be in new text."""
+        characters, lengths, features = spellings
+        lost = random.random(len(characters)) < self.recipe.character_dropout
+        forgotten = random.random(features.shape) < self.forgetting[features]
+        if self.recipe.x.get("whole"):
+            forgotten = random.random((len(features), 1)) < self.forgetting[features]
+        return Spellings(
+            np.where(lost & (characters >= FIRST_CHARACTER), UNKNOWN, characters),
+            lengths,
+            np.where(forgotten, 0, features),
+        )

@@ -1,0 +1,138 @@
+"""Train one parser on a mixture, with Lightning, from where its checkpoint left off."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.io import TorchCheckpointIO
+from pytorch_lightning.utilities.warnings import PossibleUserWarning
+
+from udparse.corpus.mixture import Mixture
+from udparse.corpus.sentence import Sentence
+from udparse.files import whole
+from udparse.model.network import Network
+from udparse.model.parser import Parser
+from udparse.model.pretrained import PretrainedEncoder
+from udparse.model.store import choose_device, load
+from udparse.model.vocabulary import Vocabulary
+from udparse.training.data import MixtureData
+from udparse.training.module import ParserModule
+from udparse.training.progress import Progress
+from udparse.training.schedule import plan
+from udparse.training.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def fit(
+    settings: Settings,
+    mixture: Mixture,
+    dev: Sequence[Sentence],
+    checkpoint: Path,
+    loggers: Sequence[Logger] = (),
+) -> tuple[Parser, list[dict[str, Any]]]:
+    """The parser as the last epoch leaves it, and its curves. The dev set is only watched."""
+    device = choose_device(settings.device)
+    parser = _untrained(settings, mixture)
+    if parser.pretrained:
+        log.info("Computing the features of %s.", parser.pretrained.name)
+        for sentences in filter(None, [*(corpus.sentences for corpus in mixture.corpora), dev]):
+            parser.pretrained.remember(sentences, device)
+    epochs = plan(settings.recipe, mixture, settings.fine_tune, trained=bool(settings.init))
+    module = ParserModule(parser, settings.recipe, epochs, settings.seed)
+    progress = Progress(epochs)
+    with _quiet():
+        trainer = pl.Trainer(
+            accelerator=device.type,
+            devices=1 if device.index is None else [device.index],
+            max_epochs=len(epochs),
+            reload_dataloaders_every_n_epochs=1,
+            limit_val_batches=1 if dev else 0,
+            num_sanity_val_steps=0,
+            use_distributed_sampler=False,
+            callbacks=[progress, Recorder(checkpoint, progress, loggers)],
+            plugins=[WholeCheckpoints()],
+            logger=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
+        trainer.fit(
+            module,
+            datamodule=MixtureData(parser, settings.recipe, epochs, dev, settings.seed),
+            ckpt_path=checkpoint if checkpoint.exists() else None,
+            weights_only=True,
+        )
+    parser.network.to(device).eval()
+    return parser, module.curve
+
+
+def _untrained(settings: Settings, mixture: Mixture) -> Parser:
+    """A new parser, or that of `init=` with room for what is new in the mixture."""
+    old = load(settings.init, "cpu") if settings.init else None
+    if old:
+        architecture = old.network.architecture
+    else:
+        architecture = replace(
+            settings.recipe.network,
+            stack=settings.model["stack"],
+            delexicalized=settings.delexicalize,
+            pretrained=settings.pretrained,
+            pretrained_size=PretrainedEncoder(settings.pretrained).size if settings.pretrained else 0,
+        )
+    supplements = [sentence for corpus in mixture.supplements for sentence in corpus.sentences]
+    vocabulary = (old.vocabulary if old else Vocabulary()).extended(
+        architecture, mixture.target.sentences, supplements, settings.recipe.subtypes
+    )
+    torch.manual_seed(settings.seed)
+    network = Network(architecture, vocabulary)
+    network.initialise()
+    # A vocabulary grows at its end, so what was learned is a corner of each new table.
+    for name, weights in old.network.state_dict().items() if old else ():
+        network.state_dict()[name][tuple(map(slice, weights.shape))] = weights
+    return Parser(network, vocabulary)
+
+
+class Recorder(pl.callbacks.Checkpoint):
+    """After each epoch: the checkpoint, the loggers' row, and the progress line."""
+
+    def __init__(self, path: Path, progress: Progress, loggers: Sequence[Logger]) -> None:
+        self.path, self.progress, self.loggers = path, progress, loggers
+
+    def on_train_start(self, trainer: pl.Trainer, module: Any) -> None:
+        for row in module.curve:  # a logger starts empty, also when a run resumes
+            self._log(row)
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
+        trainer.save_checkpoint(self.path, weights_only=False)
+        self._log(module.curve[-1])
+        if trainer.is_global_zero:
+            self.progress.report(module.curve[-1])
+
+    def _log(self, row: dict[str, Any]) -> None:
+        for logger in self.loggers:
+            logger.log_metrics(row, step=row["epoch"])
+            logger.save()
+
+
+class WholeCheckpoints(TorchCheckpointIO):
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        with whole(Path(path)) as scratch, scratch.open("wb") as stream:
+            torch.save(checkpoint, stream)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Lightning's tips and hardware reports are for those who write the training loop."""
+    for name in "pytorch_lightning", "lightning_fabric":
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PossibleUserWarning)
+        warnings.filterwarnings("ignore", module="(pytorch_lightning|lightning_fabric)")
+        yield

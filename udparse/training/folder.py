@@ -1,0 +1,71 @@
+"""A run's folder: whose it is, who may write it, and whether it is finished."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from udparse.errors import UserError
+from udparse.files import write_text
+
+FORMAT_VERSION = 1
+IDENTITY, CONFIG, RESULTS = "run.json", "config.yaml", "results.json"
+MODEL, PARSED, LOGS, CHECKPOINTS = "model", "parsed", "logs", "checkpoints"
+WAY_OUT = "Choose another out=, or delete that folder to train there again."
+
+
+@contextmanager
+def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
+    """Hold the folder for the run with this identity, which may have been started before."""
+    if out.exists() and not out.is_dir():
+        raise UserError(f"out={out} is a file. A run needs a folder.")
+    lock = FileLock(out / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another process is training in {out}. Wait for it, or stop it.") from None
+    try:
+        if (out / IDENTITY).exists():
+            if changed := _differences(read_json(out / IDENTITY)["identity"], identity):
+                shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
+                raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
+        elif taken := [n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()]:
+            raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
+        else:
+            write_json(out / IDENTITY, {"identity": identity})
+        for leftover in [*out.glob(".*.partial"), *out.glob(f"{MODEL}/.*.partial")]:
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes())
+        later = document["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged, or is not a run's. {WAY_OUT}") from None
+    if later:
+        raise UserError(f"{path} was written by a later udparse. Upgrade to read it.")
+    return document
+
+
+def write_json(path: Path, document: dict[str, Any]) -> dict[str, Any]:
+    document = {"format_version": FORMAT_VERSION, **document}
+    lines = (f" {json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in document.items())
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return document
+
+
+def _differences(old: Any, new: Any, key: str = "") -> list[str]:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [] if old == new else [key]
+    return [
+        found
+        for name in {**old, **new}
+        for found in _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
+    ]

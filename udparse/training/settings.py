@@ -1,0 +1,100 @@
+"""A run's settings, typed. `conf/` holds their values and says what each is for."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from udparse.errors import UserError, unknown
+from udparse.model.architecture import Architecture
+
+
+@dataclass
+class Phase:
+    data: str  # mixture or target
+    epochs: int
+    passes: float  # over the phase's data, in each epoch
+    learning_rate: float
+    batch_words: int | None = None  # batches of like length, or else
+    batch_sentences: int | None = None  # sentences drawn at random, with replacement
+    warmup: float | None = None  # this share of the phase rises to the rate, and the rest falls
+    optional: bool = False  # only where there is a mixture to fine-tune from
+
+
+@dataclass
+class Recipe:
+    network: Architecture
+    phases: dict[str, Phase]
+    exploratory_oracle: bool
+    subtypes: bool
+    weight_decay: float
+    beta2: float
+    reset_optimiser: bool
+    batch_growth: float
+    dropout: float
+    dropout_growth: float
+    variational_dropout: bool
+    feature_dropout: float
+    character_dropout: float
+    target_share: float
+    reference_words: int
+    passes_exponent: float
+    batch_exponent: float
+    x: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Supplement:
+    corpus: str
+    weight: float = 1.0
+    cap: int | None = None  # words
+
+
+@dataclass
+class Settings:
+    target: str
+    supplements: Any
+    pool: Any
+    dev: str | None
+    test: str | None
+    scorer: dict[str, Any]
+    selection: dict[str, Any]
+    cap: int | None
+    target_sentences: int | None
+    target_words: int | None
+    zero_shot: bool
+    fine_tune: bool
+    model: dict[str, bool]
+    recipe: Recipe
+    delexicalize: bool
+    pretrained: str | None
+    init: str | None
+    seed: int
+    out: str | None
+    threads: int | None
+    device: str
+    logger: dict[str, Any]
+    format: str
+
+    def check(self) -> None:
+        """Refuse the values that have the right type and no meaning."""
+        if self.format not in ("table", "json"):
+            raise unknown("format", self.format, ["table", "json"])
+        recipe = self.recipe
+        counts = {key: getattr(self, key) for key in ("cap", "target_sentences", "target_words")}
+        shares = ["dropout", "character_dropout", "target_share", "beta2"]
+        for name, phase in recipe.phases.items():
+            if phase.data not in ("mixture", "target"):
+                raise unknown(f"data of the phase {name}", phase.data, ["mixture", "target"])
+            if (phase.batch_words is None) == (phase.batch_sentences is None):
+                raise UserError(f"The phase {name} needs one of batch_words and batch_sentences.")
+            for key in "passes", "learning_rate", "batch_words", "batch_sentences":
+                counts[f"recipe.phases.{name}.{key}"] = getattr(phase, key)
+        for key, value in counts.items():
+            if value is not None and not value > 0:
+                raise UserError(f"{key} must be above 0, not {value}.")
+        for key in shares:
+            if not 0 <= getattr(recipe, key) < 0.99999:
+                raise UserError(f"recipe.{key} must be at least 0 and below 1.")
+        if not 0 <= self.seed < 2**32:
+            raise UserError(f"seed must be from 0 to {2**32 - 1}.")
+        if self.delexicalize and self.pretrained:
+            raise UserError("delexicalize=true reads no words, so it cannot use pretrained=.")

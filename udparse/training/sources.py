@@ -1,0 +1,187 @@
+"""From a run's settings to its data: find, check, rank, select and mix. No torch."""
+
+import logging
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from udparse.corpus.checks import require_sound, sentence_key
+from udparse.corpus.corpus import Corpus
+from udparse.corpus.labels import BLANK
+from udparse.corpus.mixture import Mixture, has_arcs, subsample
+from udparse.corpus.sentence import Sentence
+from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
+from udparse.errors import UserError
+from udparse.model.limits import require_tags, require_within_limits
+from udparse.options import build
+from udparse.ranking import create_scorer, print_ranking, rank
+from udparse.selection import create_strategies, run_strategies
+from udparse.training.settings import Settings, Supplement
+
+log = logging.getLogger(__name__)
+
+CANDIDATES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Data:
+    treebank: Treebank  # the target's splits, as they are on disk
+    supplements: list[Corpus]  # as they are on disk
+    mixture: Mixture
+    score: float | None  # of the supplement that `auto` chose
+
+    def describe(self) -> dict[str, Any]:
+        target = self.treebank
+        return {
+            "target": _facts(target.train, self.mixture.target),
+            "supplements": list(map(_facts, self.supplements, self.mixture.supplements)),
+            "dev": _facts(target.dev, target.dev),
+            "test": _facts(target.test, target.test),
+        }
+
+
+def gather(settings: Settings) -> Data:
+    treebank = find_target(settings)
+    strategies = create_strategies(settings.selection, settings.seed)
+    named = find_supplements(settings)
+    for split in filter(None, [treebank.train, treebank.dev, treebank.test]):
+        _load(split)
+    target = treebank.train or Corpus.of(treebank.name, ())
+    target = subsample(target, settings.seed, settings.target_sentences, settings.target_words)
+    score = None
+    if named is None and strategies:
+        named = {c: Supplement(c.name) for c in _usable(find_pool(treebank, _names(settings.pool)))}
+    elif named is None:
+        named, score = _choose(settings, treebank, target)
+
+    held_out = {sentence_key(s) for split in (treebank.dev, treebank.test) for s in split or ()}
+    pool = [
+        subsample(_unseen(corpus, held_out), settings.seed, None, options.cap or settings.cap)
+        for corpus, options in named.items()
+    ]
+    usable = _usable_by(settings)
+    supplements = [_only(c, usable) for c in run_strategies(strategies, target, pool)]
+    supplements = [corpus for corpus in supplements if corpus.sentences]
+    target = Corpus.of(target.name, ()) if settings.zero_shot else _only(target, usable)
+    originals = {corpus.name: corpus for corpus in named}
+    used = [originals[corpus.name] for corpus in supplements]
+    mixture = Mixture(target, supplements, [named[corpus].weight for corpus in used])
+    if not any(has_arcs(corpus.sentences) for corpus in mixture.corpora):
+        raise UserError(
+            f"There are no trees to learn from: {treebank.name} gives none, and neither does a "
+            "supplement. Annotate some heads, or name a treebank with supplements=."
+        )
+    if settings.delexicalize:
+        require_tags(s for split in (treebank.dev, treebank.test) for s in split or ())
+    return Data(treebank, used, mixture, score)
+
+
+def find_target(settings: Settings) -> Treebank:
+    """The target, with the splits that `dev=` and `test=` replace or, as `none`, leave out."""
+    found = find(settings.target)
+    dev, test = (
+        getattr(found, split) if name is None else None if name == "none" else find_split(name, split)
+        for split, name in (("dev", settings.dev), ("test", settings.test))
+    )
+    return Treebank(found.name, found.train, dev, test)
+
+
+def find_supplements(settings: Settings) -> dict[Corpus, Supplement] | None:
+    """The corpora that `supplements=` names, or None where they are still to be chosen."""
+    create_scorer(settings.scorer)
+    if settings.supplements == "auto":
+        return {} if settings.init else None  # a trained model has had its supplement
+    entries = _names(settings.supplements) if settings.supplements != "none" else []
+    wanted = [
+        build(Supplement, e, "key of a supplement") if isinstance(e, dict) else Supplement(str(e))
+        for e in entries or ()
+    ]
+    if any(not each.weight > 0 or (each.cap is not None and each.cap < 1) for each in wanted):
+        raise UserError("A supplement's weight and cap must be above 0.")
+    options = {corpus.files: each for each in wanted for corpus in find_all([each.corpus])}
+    return {corpus: options[corpus.files] for corpus in find_all(each.corpus for each in wanted)}
+
+
+def _names(value: Any) -> list[Any] | None:
+    return value if value is None or isinstance(value, list) else [value]
+
+
+def _choose(
+    settings: Settings, treebank: Treebank, target: Corpus
+) -> tuple[dict[Corpus, Supplement], float | None]:
+    if not target.sentences:
+        raise UserError(
+            f"{target.name} has no training set to choose a supplement by. Name one with "
+            "supplements=."
+        )
+    pool = find_pool(treebank, _names(settings.pool))
+    candidates = rank(target, pool, settings.scorer, settings.threads)
+    if not candidates:
+        log.info(
+            "There is no pool of other treebanks, so %s trains alone. For a pool, set UD_TREEBANKS "
+            "to a UD release's folder, name corpora with pool=, or see `udparse fetch --help`.",
+            target.name,
+        )
+        return {}, None
+    print_ranking(candidates[:CANDIDATES_SHOWN], file=sys.stderr)
+    best, threshold = candidates[0], create_scorer(settings.scorer).threshold
+    reason = f"the best of {len(candidates)}, scores {best.score:.3f} against a threshold of"
+    if not best.recommended:
+        log.info("Nothing will help: %s, %s %.3f. Training alone.", best.name, reason, threshold)
+        return {}, None
+    log.info("Chose a supplement: %s, %s %.3f.", best.name, reason, threshold)
+    return {best.corpus: Supplement(best.name)}, best.score
+
+
+def _load(corpus: Corpus) -> None:
+    require_sound(corpus)
+    for sentence in corpus.sentences:
+        require_within_limits(sentence)
+
+
+def _usable(pool: list[Corpus]) -> list[Corpus]:
+    """A pool's corpora that can be read. Nobody named them, so a broken one stops nothing."""
+    usable = []
+    for corpus in pool:
+        try:
+            _load(corpus)
+        except UserError as error:
+            log.warning("Skipping %s", " ".join(str(error).split("\n")[:2]))
+        else:
+            usable.append(corpus)
+    return usable
+
+
+def _unseen(corpus: Corpus, held_out: set[Any]) -> Corpus:
+    _load(corpus)
+    unseen = _only(corpus, lambda sentence: not held_out or sentence_key(sentence) not in held_out)
+    if shared := len(corpus.sentences) - len(unseen.sentences):
+        log.info("Left out %d of %s's sentences: the dev or test set has them.", shared, corpus.name)
+    return unseen
+
+
+def _usable_by(settings: Settings) -> Callable[[Sentence], bool]:
+    """Whether a sentence has anything that this kind of network can learn from."""
+    if settings.recipe.network.vote is None and settings.model["stack"]:
+        return lambda s: s.has_tree and (s.has_tags or not settings.delexicalize)
+    if settings.delexicalize:
+        return lambda s: s.has_tags and has_arcs([s])
+    return lambda s: has_arcs([s]) or any(tag != BLANK for tag in s.upos)
+
+
+def _only(corpus: Corpus, wanted: Callable[[Sentence], bool]) -> Corpus:
+    return Corpus.of(corpus.name, filter(wanted, corpus.sentences))
+
+
+def _facts(whole: Corpus | None, used: Corpus | None) -> dict[str, Any] | None:
+    if whole is None or used is None:
+        return None
+    return {
+        "name": whole.name,
+        "files": [str(file.resolve()) for file in whole.files],
+        "sha256": whole.digest,
+        "licence": whole.licence,
+        "sentences": len(used.sentences),
+        "words": used.words,
+    }
