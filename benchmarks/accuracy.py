@@ -26,7 +26,9 @@ def trained(condition: str, treebank: str, *overrides: str) -> dict[str, str]:
     if not table.rows(condition=condition, treebank=treebank):
         out = WORK / f"{condition}-{treebank}"
         shutil.rmtree(out, ignore_errors=True)  # a resumed run's time would be too short
-        cost = measure("udparse", "train", f"target={treebank}", "threads=1", f"out={out}", *overrides)
+        cost = measure(
+            "udparse", "train", f"target={treebank}", "threads=1", f"out={out}", *overrides
+        )
         test = json.loads((out / "results.json").read_bytes())["test"]
         scores = {key: test[key] for key in ("las", "uas", "upos")}
         table.add(condition=condition, treebank=treebank, **scores, **vars(cost))

@@ -26,7 +26,8 @@ fine_tune: true        # false: plain concatenation, with no target-only phase
 # The parser
 delexicalize: false
 pretrained: null
-init: null
+init: null             # a trained model to go on from
+folds: null            # cross-validate first
 seed: 0
 
 # What does not change the model

@@ -20,7 +20,6 @@ from udparse.model.parser import Parser
 from udparse.model.spanning import spanning_trees
 from udparse.model.vocabulary import Vocabulary
 from udparse.transitions.batched import trace
-from udparse.transitions.system import SWAP
 
 SENTENCES = find("sample_target").train.sentences
 KINDS = {
@@ -33,7 +32,7 @@ KINDS = {
 
 
 def untrained(kind):
-    """Random weights make every kind of move, and so test more than trained ones do."""
+    """Random weights make odd moves, and so test more than trained ones do."""
     recipe, changes = KINDS[kind]
     with initialize_config_module("udparse_conf", version_base="1.3"):
         recipe = settings_from(compose("train", [f"recipe={recipe}"])).recipe
@@ -42,8 +41,6 @@ def untrained(kind):
     torch.manual_seed(1)
     network = Network(architecture, vocabulary).eval()
     network.initialise()
-    if network.stack:
-        network.stack.moves.bias.data[SWAP] = 1
     return Parser(network, vocabulary)
 
 
@@ -72,6 +69,7 @@ def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     relations = np.full(len(batch.words), UNLABELLED)
     tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
 
+    network.stack.moves.register_forward_hook(lambda _, __, scores: torch.rand_like(scores))
     steps = list(network.stack.steps(encoded, batch, tags, relations))
     sentence = batch.sentence[np.concatenate([step.words for step in steps]) - 1]
     order = np.argsort(sentence, kind="stable")
@@ -142,7 +140,9 @@ def test_keep_fills_only_the_blanks(kind):
         return tuple(cell if chance.random() < 0.5 else blank for cell in column)
 
     partial = [
-        Sentence.of(s.forms, blanked(s.upos, "_"), blanked(s.heads, NO_HEAD), blanked(s.deprels, "_"))
+        Sentence.of(
+            s.forms, blanked(s.upos, "_"), blanked(s.heads, NO_HEAD), blanked(s.deprels, "_")
+        )
         for s in SENTENCES * 5
     ]
     for before, after in zip(partial, untrained(kind).stream(partial, keep=True), strict=True):

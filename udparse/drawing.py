@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import NO_HEAD, Sentence, sentence_id
+from udparse.model.confidence import DOUBTFUL_BELOW
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-DOUBTFUL_BELOW = 0.5
 CONFIDENCE = re.compile(r"(?:^|\|)Confidence=([01](?:\.[0-9]+)?)(?:\||$)")
 
 

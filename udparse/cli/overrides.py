@@ -41,7 +41,9 @@ def _override(key: str, value: str, sweeping: bool) -> str:
     if (plugin or name in PATHS + LISTS) and (exists(value) or not HYDRA_SYNTAX.fullmatch(value)):  # noqa: PTH110
         choices = _choices(value) if sweeping and name != "out" else [value]
         listed = name in LISTS
-        value = ",".join(_list(choice) if listed else _quoted(unquote(choice)) for choice in choices)
+        value = ",".join(
+            _list(choice) if listed else _quoted(unquote(choice)) for choice in choices
+        )
     return f"{key}={value}"
 
 

@@ -1,10 +1,8 @@
-import os
 import sys
 from itertools import chain
-from pathlib import Path
 
-from udparse.corpus.reader import STANDARD_INPUT, read
-from udparse.corpus.treebank import find_split
+from udparse.corpus.reader import read
+from udparse.corpus.treebank import find
 from udparse.files import open_output
 from udparse.model.folder import find_model
 from udparse.threads import limit_threads
@@ -15,6 +13,7 @@ def predict(
     input: str = "-",
     output: str | None = None,
     keep: bool = False,
+    confidence: bool = False,
     threads: int | None = None,
     device: str = "auto",
 ) -> None:
@@ -24,18 +23,20 @@ def predict(
 
     Keys:
       model=       a run's folder, or its model/
-      input=       a file, a folder, a glob, or a treebank for its test set (default: standard input)
+      input=       a file, a folder or a glob (default: standard input)
       output=      a file (default: standard output)
       keep=true    fill only the blanks, and build each tree around what is given
+      confidence=true
+                   add Confidence=0.93 to MISC: the probability that head and label are right
       threads=     at most this many CPU threads (default: every core)
       device=      auto, cpu or cuda (default: auto, a GPU if there is one)
 
     Examples:
       udparse predict model=runs/hsb input=new.conllu output=parsed.conllu
-      udparse predict model=runs/hsb input=half-done.conllu keep=true
+      udparse predict model=runs/hsb input=half-done.conllu keep=true confidence=true
     """
     folder = find_model(model)
-    files = (STANDARD_INPUT,) if input == "-" else find_split(input, "test").files
+    files = find(input).files
     cores = limit_threads(threads)
     with open_output(output, [*files, *folder.iterdir()]) as stream:
         import torch
@@ -47,5 +48,7 @@ def predict(
         workers = 1 if parser.pretrained else cores
         torch.set_num_threads(cores // workers)
         sys.setswitchinterval(2e-4)
-        for sentence in parser.stream(chain.from_iterable(map(read, files)), keep, workers):
+        for sentence in parser.stream(
+            chain.from_iterable(map(read, files)), keep, confidence, workers
+        ):
             stream.write(sentence.to_conllu())

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from udparse.training.settings import Settings
 
 log = logging.getLogger(__name__)
-SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test")
+SLIPS_SHOWN = 20
+SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test", "folds")
 
 
 def train(*arguments: str) -> None:
@@ -31,6 +32,7 @@ def train(*arguments: str) -> None:
       delexicalize=  true reads the input's tags and no words
       pretrained=    a Hugging Face encoder's name or folder, for frozen features
       init=          go on from a trained model
+      folds=         cross-validate first, and list the likely slips in the annotation
       out=           the run's folder (default: runs/TARGET). The same command resumes it
       seed=, threads=, device=, logger=csv|wandb, format=table|json
 
@@ -67,9 +69,25 @@ def job(config: "DictConfig") -> None:
     if settings.format == "json":
         print_json({"out": str(out), **{key: results[key] for key in SUMMARY if key in results}})
         return
-    if rows := [{"split": split, **results[split]} for split in ("dev", "test") if split in results]:
+    if rows := [
+        {"split": split, **results[split]} for split in ("dev", "test") if split in results
+    ]:
         print_table(rows)
+    if folds := results.get("folds"):
+        _print_folds(folds)
     log.info("The parser is in %s. Next: udparse predict model=%s input=FILE.conllu", out, out)
+
+
+def _print_folds(folds: dict[str, Any]) -> None:
+    print(f"Cross-validated on {folds['words']:,} words, with the spread between the folds:")
+    for key, spread in folds["spread"].items():
+        if spread is not None:
+            print(f"  {key.upper():<5}{folds[key]:6.2f} ± {spread:.2f}")
+    if slips := folds["slips"]:
+        print(f"Likely slips: {len(slips)}, which the folds confidently annotate otherwise.")
+        print_table(slips[:SLIPS_SHOWN])
+    if slips[SLIPS_SHOWN:]:
+        print("The others are in results.json.")
 
 
 def settings_from(config: "DictConfig") -> "Settings":

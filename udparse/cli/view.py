@@ -6,7 +6,7 @@ from pathlib import Path
 from udparse.corpus.treebank import find, find_split
 from udparse.drawing import DOUBTFUL_BELOW, Diagram, page
 from udparse.errors import UserError
-from udparse.evaluation.tally import _paired
+from udparse.evaluation.tally import paired
 from udparse.files import open_output
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def view(
     corpus = find(input).whole
     truth = None if gold is None else find_split(gold, "test")
     with open_output(output, [*corpus.files, *(truth.files if truth else ())]) as stream:
-        pairs = _paired(truth, corpus) if truth else ((None, sentence) for sentence in corpus)
+        pairs = paired(truth, corpus) if truth else ((None, sentence) for sentence in corpus)
         diagrams = [Diagram(sentence, wanted, threshold) for wanted, sentence in pairs]
         if not diagrams:
             raise UserError(f"{input} is empty: there are no sentences to draw.")

@@ -59,7 +59,9 @@ def _word(cells: list[str]) -> Word:
     word = Word(zip(DEFAULT_FIELDS, cells, strict=True))
     word["id"], word["head"] = _number("id", cells[0]), _number("head", cells[6])
     for column, field in (4, "xpos"), (5, "feats"), (8, "deps"), (9, "misc"):
-        word[field] = None if cells[column] == BLANK else DEFAULT_FIELD_PARSERS[field](cells, column)
+        word[field] = (
+            None if cells[column] == BLANK else DEFAULT_FIELD_PARSERS[field](cells, column)
+        )
     return word
 
 

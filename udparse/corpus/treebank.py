@@ -171,7 +171,7 @@ def _not_found(name: str, path: Path) -> str:
         where = f"in {folder}" if folder else "on disk"
         return (
             f"The treebank {name} is not {where}. Set UD_TREEBANKS to a UD release's folder, "
-            f"or download it:\n  udparse fetch treebanks=[{name.lower()}]"
+            f"or download it:\n  udparse fetch treebanks={name.lower()}"
         )
     if CODE.fullmatch(name):
         nearest = get_close_matches(name.lower(), {*catalogue(), *on_disk()})

@@ -21,7 +21,7 @@ class Tally:
         self.sentences: list[Counts] = []
         self.arcs: Counter[tuple[str, str, bool]] = Counter()
         self.headless = 0
-        for wanted, given in _paired(gold, system):
+        for wanted, given in paired(gold, system):
             self.sentences.append(count(wanted, given))
             self.arcs.update(labelled_arcs(wanted, given))
             self.headless += given.heads.count(NO_HEAD)
@@ -51,7 +51,7 @@ class Tally:
         }
 
 
-def _paired(gold: Corpus, system: Corpus) -> Iterable[tuple[Sentence, Sentence]]:
+def paired(gold: Corpus, system: Corpus) -> Iterable[tuple[Sentence, Sentence]]:
     for number, (wanted, given) in enumerate(zip_longest(gold, system), 1):
         ours, theirs = (s.spellings if s else () for s in (wanted, given))
         if ours != theirs:

@@ -24,7 +24,9 @@ class Architecture:
     state_size: int
     # The arc scorer
     arc_size: int
-    vote: float | None  # what the stack's arcs add to the scorer's log probabilities; null: no scorer
+    vote: (
+        float | None
+    )  # what the stack's arcs add to the scorer's log probabilities; null: no scorer
     # Set by `model=`, `delexicalize=` and `pretrained=`
     stack: bool = True
     delexicalized: bool = False

@@ -78,7 +78,9 @@ class Batcher:
         rows = _numbered(dict.fromkeys(chain.from_iterable(s.spellings for s in sentences)))
         characters, word_features = zip(*map(self._spell, map(clip, rows)), strict=True)
         lengths = np.fromiter(map(len, characters), np.int64)
-        return Spellings(_flat(characters), lengths, _flat(word_features).reshape(len(rows), -1)), rows
+        return Spellings(
+            _flat(characters), lengths, _flat(word_features).reshape(len(rows), -1)
+        ), rows
 
     def batch(
         self, sentences: Sequence[Sentence], rows: dict[str, int], device: torch.device, gold: bool

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from udparse.errors import UserError
+from udparse.files import user_path
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
@@ -13,7 +14,7 @@ DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 def find_model(model: str | os.PathLike[str]) -> Path:
     """The model's own folder, given that or its run's."""
-    given = Path(os.path.expanduser(model))  # noqa: PTH111
+    given = user_path(os.fspath(model))
     for folder in given / "model", given:
         if (folder / DESCRIPTION).is_file():
             return folder

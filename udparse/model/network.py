@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from udparse.corpus.sentence import NO_HEAD
@@ -12,6 +11,7 @@ from udparse.corpus.trees import single_rooted
 from udparse.model.architecture import Architecture
 from udparse.model.arcs import ArcScorer
 from udparse.model.batch import UNLABELLED, Batch, Spellings
+from udparse.model.confidence import Floats, evidence
 from udparse.model.encoder import Encoded, Encoder
 from udparse.model.layers import Dropout, rows
 from udparse.model.spanning import spanning_trees
@@ -30,8 +30,7 @@ class Prediction(NamedTuple):
     tags: Ints
     heads: Ints
     relations: Ints
-    # (words, 4): the chances of the head, relation and tag, and whether the stack agrees
-    evidence: NDArray[np.float32] | None = None
+    evidence: Floats  # no columns without an arc scorer
 
 
 class Network(nn.Module):
@@ -49,6 +48,12 @@ class Network(nn.Module):
             if isinstance(module, nn.Linear | nn.LSTM):
                 for weights in module.parameters():
                     (nn.init.zeros_ if weights.dim() == 1 else nn.init.xavier_uniform_)(weights)
+        for name, module in self.named_modules():
+            if x.get("kaiming") and name.endswith(("hidden", "both_sides", "state.stack", "state.words", "cell.project")) or (x.get("kaiming") and "convolutions." in name):
+                nn.init.kaiming_uniform_(module.weight, nonlinearity="relu")
+                module.weight.data *= x["kaiming"]
+            if x.get("zero") and name.endswith(("stack.moves", "stack.relations", "tagger", "arcs.relations")):
+                nn.init.zeros_(module.weight)
         # These are sums, or are added to one, and should start with little to say.
         for name, weights in self.named_parameters():
             if name.endswith(("features.weight", "encoder.tags.weight", "distances.weight")):
@@ -93,7 +98,9 @@ class Network(nn.Module):
         tags, gold_tags, relations = _tags(encoded, batch)[kept], batch.tags[kept], labelled[kept]
         if not whole.all():
             encoded = Encoded(rows(encoded.words, kept), rows(encoded.context, kept), None)
-        trees = [np.array(single_rooted(h.tolist())) for h in batch.split(batch.heads) if h.min() >= 0]
+        trees = [
+            np.array(single_rooted(h.tolist())) for h in batch.split(batch.heads) if h.min() >= 0
+        ]
         if explore:
             chances = torch.rand(len(trees)).tolist()
             followed, learned = zip(*map(exploratory_oracle, trees, chances), strict=True)
@@ -126,7 +133,7 @@ class Network(nn.Module):
             last[np.concatenate(words) - 1] = np.arange(sum(map(len, moves)))
             heads = np.maximum(np.concatenate(governors)[last] - batch.first, 0)
         if not self.arcs:
-            return Prediction(tags, heads, relations)
+            return Prediction(tags, heads, relations, np.empty((len(tags), 0)))
 
         head_scores, roles = self.arcs(encoded.context, batch)
         chances, each = head_scores.cpu().numpy(), np.arange(len(tags))
@@ -142,15 +149,17 @@ class Network(nn.Module):
         relation_scores = self.arcs.label(roles, batch, tree)
         if self.stack:
             second_opinion = self.stack.relations(rows(torch.cat(states), last))
-            relation_scores = relation_scores.lerp(second_opinion, batch.tensor(agreed)[:, None] / 2)
+            relation_scores = relation_scores.lerp(
+                second_opinion, batch.tensor(agreed)[:, None] / 2
+            )
         sure = np.ones(len(tags), np.float32)
-        evidence = (
+        found = evidence(
             np.exp(chances[each, tree]),
             np.where(tree > 0, _best_chance(relation_scores), sure),
             sure if encoded.tag_scores is None else _best_chance(encoded.tag_scores),
             agreed,
         )
-        return Prediction(tags, tree, best(relation_scores), np.stack(evidence, 1))
+        return Prediction(tags, tree, best(relation_scores), found)
 
 
 def _tags(encoded: Encoded, batch: Batch) -> Ints:
@@ -162,5 +171,5 @@ def _tags(encoded: Encoded, batch: Batch) -> Ints:
     return predicted if learning else np.where(batch.tags == UNLABELLED, predicted, batch.tags)
 
 
-def _best_chance(scores: Tensor) -> NDArray[np.float32]:
+def _best_chance(scores: Tensor) -> Floats:
     return scores.softmax(1).amax(1).cpu().numpy()

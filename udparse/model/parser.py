@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
 from udparse.model.batch import Batch, Batcher
+from udparse.model.confidence import Floats, marked, probability
 from udparse.model.limits import require_completable, require_tags, require_within_limits
 from udparse.model.network import Network, Prediction
 from udparse.model.pretrained import PretrainedEncoder
@@ -26,10 +27,16 @@ CHUNK_WORDS = 16_000  # sorted by length together, and each distinct word encode
 BATCH_WORDS = 2_000  # padding included
 
 
+class Analysis(NamedTuple):
+    sentence: Sentence
+    evidence: Floats  # for each word's confidence
+
+
 @dataclass
 class Parser:
     network: Network
     vocabulary: Vocabulary
+    calibration: list[float] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -42,12 +49,16 @@ class Parser:
         return PretrainedEncoder(name) if name else None
 
     def parse(
-        self, sentences: Iterable["TokenList | Sequence[str]"], keep: bool = False
+        self,
+        sentences: Iterable["TokenList | Sequence[str]"],
+        keep: bool = False,
+        confidence: bool = False,
     ) -> list["TokenList"]:
         """Tag and parse sentences, each a list of words or a `conllu.TokenList`.
 
         The words of each result have `form`, `upos`, `head` and `deprel`, as keys and as
-        attributes. With `keep`, only the blanks are filled.
+        attributes. With `keep`, only the blanks are filled. With `confidence`, each word's
+        `misc["Confidence"]` is the probability that its head and label are both right.
         """
         from conllu import TokenList
 
@@ -56,20 +67,47 @@ class Parser:
         if isinstance(sentences, str | TokenList):
             raise UserError(USAGE)
         given = (from_tokens(tokens, number) for number, tokens in enumerate(sentences, 1))
-        return list(map(to_tokens, self.stream(given, keep)))
+        return list(map(to_tokens, self.stream(given, keep, confidence)))
 
     def stream(
-        self, sentences: Iterable[Sentence], keep: bool = False, workers: int = 1
+        self,
+        sentences: Iterable[Sentence],
+        keep: bool = False,
+        confidence: bool = False,
+        workers: int = 1,
     ) -> Iterator[Sentence]:
         """The sentences in their order, parsed a chunk at a time by each of `workers` threads."""
-        if keep and not self.network.arcs:
-            raise UserError("keep needs arc scores. Train with recipe=default or recipe=quick.")
+        if (keep or confidence) and not self.network.arcs:
+            raise UserError(
+                "keep and confidence need arc scores, which recipe=dissertation does not learn. "
+                "Train with recipe=default or recipe=quick."
+            )
+        for given, analysis in self._analysed(sentences, keep, workers):
+            if not confidence:
+                yield analysis.sentence
+                continue
+            chances = probability(analysis.evidence, self.calibration)
+            if keep:  # the user's own annotation is not in doubt
+                chances[
+                    [
+                        h != NO_HEAD and r != BLANK
+                        for h, r in zip(given.heads, given.deprels, strict=True)
+                    ]
+                ] = 1
+            yield marked(analysis.sentence, chances.tolist())
+
+    def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
+        return [analysis for _, analysis in self._analysed(sentences, keep=False, workers=1)]
+
+    def _analysed(
+        self, sentences: Iterable[Sentence], keep: bool, workers: int
+    ) -> Iterator[tuple[Sentence, Analysis]]:
         if workers == 1:
             for chunk in _chunks(sentences):
                 yield from self._annotate(chunk, keep)
             return
         with ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[list[Sentence]]] = deque()
+            pending: deque[Future[Iterable[tuple[Sentence, Analysis]]]] = deque()
             for chunk in _chunks(sentences):
                 pending.append(pool.submit(self._annotate, chunk, keep))
                 if len(pending) > workers:
@@ -84,7 +122,9 @@ class Parser:
         return batch
 
     @torch.inference_mode()
-    def _annotate(self, sentences: list[Sentence], keep: bool) -> list[Sentence]:
+    def _annotate(
+        self, sentences: list[Sentence], keep: bool
+    ) -> Iterable[tuple[Sentence, Analysis]]:
         if self.network.architecture.delexicalized:
             require_tags(sentences)
         if keep:
@@ -92,15 +132,14 @@ class Parser:
             require_completable(sentences)
         spellings, rows = self.batcher.spell(sentences)
         distinct = self.network.encoder.spell(spellings)
-        parsed = list(sentences)
+        parsed: dict[int, Analysis] = {}
         for places in _by_length(sentences):
             group = [sentences[place] for place in places]
             prediction = self.network.predict(distinct, self.batch(group, rows, gold=keep))
-            for place, sentence in zip(places, self._filled(group, prediction, keep), strict=True):
-                parsed[place] = sentence
-        return parsed
+            parsed.update(zip(places, self._filled(group, prediction, keep), strict=True))
+        return [(sentence, parsed[place]) for place, sentence in enumerate(sentences)]
 
-    def _filled(self, given: list[Sentence], found: Prediction, keep: bool) -> Iterator[Sentence]:
+    def _filled(self, given: list[Sentence], found: Prediction, keep: bool) -> Iterator[Analysis]:
         tagging = not self.network.architecture.delexicalized and self.vocabulary.tags != [BLANK]
         tags = np.array(self.vocabulary.tags, object)[found.tags].tolist()
         names = np.array([*self.vocabulary.relations, ROOT], object)
@@ -114,7 +153,8 @@ class Parser:
                 upos = _kept(sentence.upos, upos, BLANK)
                 tree = _kept(sentence.heads, tree, NO_HEAD)
                 deprels = _kept(sentence.deprels, deprels, BLANK)
-            yield replace(sentence, upos=upos, heads=tree, deprels=deprels)
+            parsed = replace(sentence, upos=upos, heads=tree, deprels=deprels)
+            yield Analysis(parsed, found.evidence[words])
 
 
 def _kept(given: tuple[Any, ...], predicted: tuple[Any, ...], blank: Any) -> tuple[Any, ...]:

@@ -152,7 +152,9 @@ class StackLSTM(nn.Module):
             if len(arcs):
                 relations[moved[arcs] - 1] = chosen = best(self.relations(rows(state, arcs)))
                 pairs = rows(items, np.stack([heads[arcs], moved[arcs]], 1))
-                items.index_copy_(0, batch.tensor(heads[arcs]), self.reduce(pairs, chosen, moves[arcs]))
+                items.index_copy_(
+                    0, batch.tensor(heads[arcs]), self.reduce(pairs, chosen, moves[arcs])
+                )
             top, second = machine.window[:, 0], machine.window[:, 1]
             pushed = self.cell(self.cell.project(rows(items, top)), rows(memories, second))
             memories.index_copy_(0, batch.tensor(top), pushed)

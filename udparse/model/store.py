@@ -18,12 +18,15 @@ from udparse.model.vocabulary import Vocabulary
 
 
 def save(parser: Parser, folder: Path) -> None:
-    weights = {name: t.cpu().contiguous().clone() for name, t in parser.network.state_dict().items()}
+    weights = {
+        name: t.cpu().contiguous().clone() for name, t in parser.network.state_dict().items()
+    }
     with whole(folder / WEIGHTS) as scratch:
         scratch.write_bytes(safetensors.torch.save(weights))
     description = {
         "format_version": FORMAT_VERSION,
         "provenance": parser.provenance,
+        "calibration": parser.calibration,
         "architecture": asdict(parser.network.architecture),
         "vocabulary": asdict(parser.vocabulary),
     }
@@ -38,7 +41,9 @@ def load(model: str | os.PathLike[str], device: str = "auto") -> Parser:
         with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
             network = Network(Architecture(**description["architecture"]), vocabulary)
         network.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
-        parser = Parser(network.eval(), vocabulary, description["provenance"])
+        parser = Parser(
+            network.eval(), vocabulary, description["calibration"], description["provenance"]
+        )
     except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
         raise damaged(folder, error) from None
     network.to(choose_device(device))

@@ -30,7 +30,9 @@ def features(word: str) -> tuple[str, ...]:
     """The word and its endings as they are spelt, its romanised affixes, and its shape."""
     lower = word.lower()
     latin = anyascii(lower).lower() or lower
-    kinds = ["A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c for c in word]
+    kinds = [
+        "A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c for c in word
+    ]
     shape = re.sub(r"(.)\1+", r"\1\1", "".join(kinds))
     return (
         f"={lower}",

@@ -54,6 +54,7 @@ class Lessons:
 
 def augment(self, sentences):
     from collections import defaultdict
+
     x, r = self.module.recipe.x, self.random
     if not (x.get("nonce") or x.get("crop") or x.get("splice")):
         return sentences
@@ -70,23 +71,41 @@ def augment(self, sentences):
                 o = self.module.slots[s.source, upos[i], deprels[i]]
                 forms[i] = o[r.integers(len(o))]
         if r.random() < x.get("crop", 0):
-            cut = (r.random(len(s)) < 0.2) & np.array([d.split(":")[0] not in ("case","cc","mark","punct","cop","aux","root","fixed") for d in deprels])
+            cut = (r.random(len(s)) < 0.2) & np.array(
+                [
+                    d.split(":")[0]
+                    not in ("case", "cc", "mark", "punct", "cop", "aux", "root", "fixed")
+                    for d in deprels
+                ]
+            )
+
             def gone(i):
                 while i >= 0:
                     if cut[i]:
                         return True
                     i = heads[i] - 1
                 return False
+
             kept = [i for i in range(len(s)) if not gone(i)]
             new = {i + 1: n + 1 for n, i in enumerate(kept)} | {0: 0}
-            forms, upos, heads, deprels = [forms[i] for i in kept], [upos[i] for i in kept], [new[heads[i]] for i in kept], [deprels[i] for i in kept]
+            forms, upos, heads, deprels = (
+                [forms[i] for i in kept],
+                [upos[i] for i in kept],
+                [new[heads[i]] for i in kept],
+                [deprels[i] for i in kept],
+            )
         out.append(Sentence.of(forms, upos, heads, deprels))
     return out
 
 
 class MixtureData(pl.LightningDataModule):
     def __init__(
-        self, parser: Parser, recipe: Recipe, epochs: list[Epoch], dev: Sequence[Sentence], seed: int
+        self,
+        parser: Parser,
+        recipe: Recipe,
+        epochs: list[Epoch],
+        dev: Sequence[Sentence],
+        seed: int,
     ) -> None:
         super().__init__()
         self.parser, self.recipe, self.epochs, self.seed = parser, recipe, epochs, seed

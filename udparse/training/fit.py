@@ -76,15 +76,10 @@ def fit(
 def _untrained(settings: Settings, mixture: Mixture) -> Parser:
     """A new parser, or that of `init=` with room for what is new in the mixture."""
     old = load(settings.init, "cpu") if settings.init else None
-    if old:
-        architecture = old.network.architecture
-    else:
+    architecture = settings.recipe.network
+    if architecture.pretrained:
         architecture = replace(
-            settings.recipe.network,
-            stack=settings.model["stack"],
-            delexicalized=settings.delexicalize,
-            pretrained=settings.pretrained,
-            pretrained_size=PretrainedEncoder(settings.pretrained).size if settings.pretrained else 0,
+            architecture, pretrained_size=PretrainedEncoder(architecture.pretrained).size
         )
     supplements = [sentence for corpus in mixture.supplements for sentence in corpus.sentences]
     vocabulary = (old.vocabulary if old else Vocabulary()).extended(
@@ -122,7 +117,9 @@ class Recorder(pl.callbacks.Checkpoint):
 
 
 class WholeCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
+    ) -> None:
         with whole(Path(path)) as scratch, scratch.open("wb") as stream:
             torch.save(checkpoint, stream)
 

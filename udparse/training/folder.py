@@ -1,6 +1,7 @@
 """A run's folder: whose it is, who may write it, and whether it is finished."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from udparse.errors import UserError
-from udparse.files import write_text
+from udparse.files import SCRATCH, write_text
 
 FORMAT_VERSION = 1
 IDENTITY, CONFIG, RESULTS = "run.json", "config.yaml", "results.json"
@@ -32,12 +33,15 @@ def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
             if changed := _differences(read_json(out / IDENTITY)["identity"], identity):
                 shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
                 raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
-        elif taken := [n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()]:
+        elif taken := [
+            n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()
+        ]:
             raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
         else:
             write_json(out / IDENTITY, {"identity": identity})
-        for leftover in [*out.glob(".*.partial"), *out.glob(f"{MODEL}/.*.partial")]:
-            leftover.unlink()
+        for part in ".", MODEL, PARSED:  # what a killed process was writing
+            for leftover in out.glob(f"{part}/.*{SCRATCH}"):
+                shutil.rmtree(leftover)
         yield
     finally:
         lock.release()

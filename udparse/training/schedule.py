@@ -58,11 +58,15 @@ def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> li
     return epochs
 
 
-def draw(epoch: Epoch, lengths: Ints, weights: np.ndarray, random: np.random.Generator) -> list[Ints]:
+def draw(
+    epoch: Epoch, lengths: Ints, weights: np.ndarray, random: np.random.Generator
+) -> list[Ints]:
     """The epoch's batches, as places among sentences of these lengths and weights."""
     expected = weights * epoch.words / (weights @ lengths)
     if epoch.phase.batch_sentences:
-        drawn = random.choice(len(lengths), max(1, round(expected.sum())), p=weights / weights.sum())
+        drawn = random.choice(
+            len(lengths), max(1, round(expected.sum())), p=weights / weights.sum()
+        )
         return np.split(drawn, range(epoch.batch_size, len(drawn), epoch.batch_size))
     rounds = int(np.ceil(epoch.passes))
     batches = [

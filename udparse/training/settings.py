@@ -67,6 +67,7 @@ class Settings:
     delexicalize: bool
     pretrained: str | None
     init: str | None
+    folds: int | None
     seed: int
     out: str | None
     threads: int | None
@@ -94,6 +95,8 @@ class Settings:
         for key in shares:
             if not 0 <= getattr(recipe, key) < 0.99999:
                 raise UserError(f"recipe.{key} must be at least 0 and below 1.")
+        if self.folds is not None and self.folds < 2:
+            raise UserError(f"folds must be 2 or more, not {self.folds}.")
         if not 0 <= self.seed < 2**32:
             raise UserError(f"seed must be from 0 to {2**32 - 1}.")
         if self.delexicalize and self.pretrained:

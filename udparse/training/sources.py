@@ -44,7 +44,7 @@ class Data:
 def gather(settings: Settings) -> Data:
     treebank = find_target(settings)
     strategies = create_strategies(settings.selection, settings.seed)
-    named = find_supplements(settings)
+    named = find_supplements(settings, treebank)
     for split in filter(None, [treebank.train, treebank.dev, treebank.test]):
         _load(split)
     target = treebank.train or Corpus.of(treebank.name, ())
@@ -56,6 +56,8 @@ def gather(settings: Settings) -> Data:
         named, score = _choose(settings, treebank, target)
 
     held_out = {sentence_key(s) for split in (treebank.dev, treebank.test) for s in split or ()}
+    if settings.folds:
+        held_out |= set(map(sentence_key, target))
     pool = [
         subsample(_unseen(corpus, held_out), settings.seed, None, options.cap or settings.cap)
         for corpus, options in named.items()
@@ -72,7 +74,7 @@ def gather(settings: Settings) -> Data:
             f"There are no trees to learn from: {treebank.name} gives none, and neither does a "
             "supplement. Annotate some heads, or name a treebank with supplements=."
         )
-    if settings.delexicalize:
+    if settings.recipe.network.delexicalized:
         require_tags(s for split in (treebank.dev, treebank.test) for s in split or ())
     return Data(treebank, used, mixture, score)
 
@@ -81,13 +83,17 @@ def find_target(settings: Settings) -> Treebank:
     """The target, with the splits that `dev=` and `test=` replace or, as `none`, leave out."""
     found = find(settings.target)
     dev, test = (
-        getattr(found, split) if name is None else None if name == "none" else find_split(name, split)
+        getattr(found, split)
+        if name is None
+        else None
+        if name == "none"
+        else find_split(name, split)
         for split, name in (("dev", settings.dev), ("test", settings.test))
     )
     return Treebank(found.name, found.train, dev, test)
 
 
-def find_supplements(settings: Settings) -> dict[Corpus, Supplement] | None:
+def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Supplement] | None:
     """The corpora that `supplements=` names, or None where they are still to be chosen."""
     create_scorer(settings.scorer)
     if settings.supplements == "auto":
@@ -100,7 +106,10 @@ def find_supplements(settings: Settings) -> dict[Corpus, Supplement] | None:
     if any(not each.weight > 0 or (each.cap is not None and each.cap < 1) for each in wanted):
         raise UserError("A supplement's weight and cap must be above 0.")
     options = {corpus.files: each for each in wanted for corpus in find_all([each.corpus])}
-    return {corpus: options[corpus.files] for corpus in find_all(each.corpus for each in wanted)}
+    return {
+        corpus: options[corpus.files]
+        for corpus in find_all((each.corpus for each in wanted), [target.name])
+    }
 
 
 def _names(value: Any) -> list[Any] | None:
@@ -157,15 +166,20 @@ def _unseen(corpus: Corpus, held_out: set[Any]) -> Corpus:
     _load(corpus)
     unseen = _only(corpus, lambda sentence: not held_out or sentence_key(sentence) not in held_out)
     if shared := len(corpus.sentences) - len(unseen.sentences):
-        log.info("Left out %d of %s's sentences: the dev or test set has them.", shared, corpus.name)
+        log.info(
+            "Left out %d of %s's sentences, which the parser will be scored on.",
+            shared,
+            corpus.name,
+        )
     return unseen
 
 
 def _usable_by(settings: Settings) -> Callable[[Sentence], bool]:
     """Whether a sentence has anything that this kind of network can learn from."""
-    if settings.recipe.network.vote is None and settings.model["stack"]:
-        return lambda s: s.has_tree and (s.has_tags or not settings.delexicalize)
-    if settings.delexicalize:
+    network = settings.recipe.network
+    if not network.has_arc_scorer:
+        return lambda s: s.has_tree and (s.has_tags or not network.delexicalized)
+    if network.delexicalized:
         return lambda s: s.has_tags and has_arcs([s])
     return lambda s: has_arcs([s]) or any(tag != BLANK for tag in s.upos)
 
@@ -174,13 +188,18 @@ def _only(corpus: Corpus, wanted: Callable[[Sentence], bool]) -> Corpus:
     return Corpus.of(corpus.name, filter(wanted, corpus.sentences))
 
 
+def digest(corpus: Corpus) -> str:
+    """The same for every way of saving the same sentences."""
+    return Corpus.of(corpus.name, corpus.sentences).digest
+
+
 def _facts(whole: Corpus | None, used: Corpus | None) -> dict[str, Any] | None:
     if whole is None or used is None:
         return None
     return {
         "name": whole.name,
         "files": [str(file.resolve()) for file in whole.files],
-        "sha256": whole.digest,
+        "sha256": digest(whole),
         "licence": whole.licence,
         "sentences": len(used.sentences),
         "words": used.words,

@@ -71,7 +71,11 @@ def trace(sequences: Sequence[Ints], lengths: Ints) -> Trace:
 
 @compiled
 def _link(words: Ints, moves: Ints, count: int) -> tuple[Ints, Ints, Ints, Ints]:
-    current, level, pushed = np.arange(count + 1), np.zeros(count + 1, np.int64), np.arange(count + 1)
+    current, level, pushed = (
+        np.arange(count + 1),
+        np.zeros(count + 1, np.int64),
+        np.arange(count + 1),
+    )
     pushed[0] = NONE
     item, beneath = np.empty_like(moves), np.empty_like(moves)
     compositions, levels = np.empty((count, 4), np.int64), np.empty(count, np.int64)

@@ -1,0 +1,86 @@
+"""What a run does with its data: cross-validate, fit, calibrate, save and score."""
+
+import logging
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from udparse.corpus.sentence import Sentence
+from udparse.evaluation.scores import add_up, count, percentages
+from udparse.files import write_text
+from udparse.model.folder import describe, find_model
+from udparse.model.parser import Analysis, Parser
+from udparse.model.store import save
+from udparse.training import calibration, folder, folds
+from udparse.training.fit import fit
+from udparse.training.settings import Settings
+from udparse.training.sources import Data
+from udparse.training.tracking import tracking
+
+log = logging.getLogger(__name__)
+
+
+def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[str, Any]:
+    torch.set_num_threads(threads)
+    mixture, facts = data.mixture, data.describe()
+    sizes = (f"{c.name} ({len(c.sentences):,} sentences)" for c in mixture.corpora if c.sentences)
+    log.info("Training on %s.", ", ".join(sizes))
+    earlier = describe(find_model(settings.init))["provenance"] if settings.init else {}
+    seen = earlier.get("target_sentences", [])
+    hands = (
+        folds.deal(mixture.target, settings.folds, seen, settings.seed) if settings.folds else []
+    )
+    dev, test = (s.sentences if s else () for s in (data.treebank.dev, data.treebank.test))
+    results: dict[str, Any] = {
+        "target": data.treebank.name,
+        "supplements": [corpus.name for corpus in mixture.supplements],
+        "seed": settings.seed,
+        "score": data.score,
+    }
+    details: dict[str, Any] = {"data": facts}
+
+    with tracking(settings.logger, out) as loggers:
+        checkpoints = out / folder.CHECKPOINTS
+        held_out = list(folds.cross_validate(settings, mixture, hands, checkpoints))
+        parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", loggers)
+        parser.provenance = _provenance(earlier, data, facts)
+        parsed_dev = parser.analyse(dev)
+        if parser.network.arcs:
+            pairs = [*zip(dev, parsed_dev, strict=True), *(p for fold in held_out for p in fold)]
+            parser.calibration = _calibration(parser, pairs)
+        save(parser, out / folder.MODEL)
+
+        for name, gold, analyses in ("dev", dev, parsed_dev), ("test", test, parser.analyse(test)):
+            if parsed := [analysis.sentence for analysis in analyses]:
+                text = "".join(sentence.to_conllu() for sentence in parsed)
+                write_text(out / folder.PARSED / f"{name}.conllu", text)
+                counts = list(map(count, gold, parsed))
+                results[name] = percentages(add_up(counts))
+                details[f"{name}_counts"] = [[each.las_words, each.las] for each in counts]
+        if held_out:
+            results["folds"] = folds.summarise(held_out, parser.calibration)
+    return results | details
+
+
+def _provenance(earlier: dict[str, Any], data: Data, facts: dict[str, Any]) -> dict[str, Any]:
+    """What the model was trained on, that of `init=` included. It holds no path and no text."""
+    roles = [("target", facts["target"]), *(("supplement", f) for f in facts["supplements"])]
+    corpora = [
+        {"role": role} | {key: value for key, value in each.items() if key != "files"}
+        for role, each in roles
+        if each and each["sentences"]
+    ]
+    seen = {*earlier.get("target_sentences", []), *map(folds.fingerprint, data.mixture.target)}
+    return {
+        "udparse": version("udparse"),
+        "corpora": [*earlier.get("corpora", []), *corpora],
+        "target_sentences": sorted(seen),
+    }
+
+
+def _calibration(parser: Parser, held_out: Sequence[tuple[Sentence, Analysis]]) -> list[float]:
+    prior = calibration.usual(parser)
+    return calibration.refit(prior, *calibration.outcomes(held_out)) if held_out else prior
