@@ -3,6 +3,7 @@
 UD_TREEBANKS=... python benchmarks/metrics.py
 """
 
+import gc
 import os
 import random
 import resource
@@ -29,9 +30,10 @@ def record(job: str, words: int, cost: Cost) -> None:
     )
 
 
-def fingerprints(pool: list[Corpus]) -> int:
-    """Reading and counting apart, one treebank in memory at a time. Returns the pool's words."""
+def fingerprints(pool: list[Corpus]) -> None:
+    """Reading and counting apart, one treebank in memory at a time."""
     Fingerprint.count(find("sample_target").corpus, "")  # loads the compiled oracle
+    gc.disable()  # as in the workers
     words, reading, counting = 0, [], []
     for corpus in pool:
         start = clocks()
@@ -41,10 +43,8 @@ def fingerprints(pool: list[Corpus]) -> int:
         words += Fingerprint.count(sentences, "").sizes["words"]
         counting.append(since(start))
     for job, costs in {"count": counting, "read and count": reading + counting}.items():
-        if not TABLE.rows(job=job):
-            seconds, cpu_seconds = sum(c.seconds for c in costs), sum(c.cpu_seconds for c in costs)
-            record(job, words, Cost(seconds, cpu_seconds, costs[-1].megabytes))
-    return words
+        seconds, cpu_seconds = sum(c.seconds for c in costs), sum(c.cpu_seconds for c in costs)
+        record(job, words, Cost(seconds, cpu_seconds, costs[-1].megabytes))
 
 
 def clocks() -> tuple[float, float]:
@@ -85,17 +85,21 @@ def study(pool: list[Corpus], job: str) -> None:
 
 def main() -> None:
     pool = [treebank.corpus for treebank in on_disk().values()]
+    words = sum(len(sentence) for corpus in pool for sentence in corpus)
     WORK.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=WORK) as name:
         scratch = Path(name)
-        words = fingerprints(pool)
+        # Processes come first: their peak memory would include what this one had grown to.
         rank("rank", words, scratch / "all")
         rank("rank threads=1", words, scratch / "one", "threads=1")
-        if not TABLE.rows(job=(job := f"score {CONDITIONS} conditions")):
-            study(pool, job)
         if not TABLE.rows(job="rank 10 times the pool, full cache"):
             copies(pool, scratch / "pool", 10)
             rank("rank 10 times the pool", 10 * words, scratch / "ten", f"pool={scratch / 'pool'}")
+        if not TABLE.rows(job=(job := f"score {CONDITIONS} conditions")):
+            os.environ["UDPARSE_CACHE"] = str(scratch / "all")
+            study(pool, job)
+    if not TABLE.rows(job="count"):
+        fingerprints(pool)
 
 
 if __name__ == "__main__":

@@ -106,6 +106,7 @@ def test_a_target_without_trees_is_ranked_on_what_it_has(cli, tmp_path, strip, f
         ({"threshold": "high"}, "must be a number"),
         ({"name": "sameness", "language": "elvish"}, "Unknown language"),
         ({"fitted": __file__}, "udparse thresholds"),
+        ({"fitted": "nowhere.json"}, "nowhere.json: No such file"),
     ],
 )
 def test_a_bad_scorer_is_refused_at_once(scorer, cause):
@@ -146,6 +147,14 @@ class TestTheDefaultScorer(ScorerContract):
 
 class TestKLcpos3(ScorerContract):
     name = "klcpos3"
+
+
+def test_a_target_of_raw_text(cli, tmp_path):
+    (file := tmp_path / "story.txt").write_text("O can come, e a nena le.\n", encoding="utf-8")
+    arguments = "rank", f"target={file}", "pool=[sample_unrelated,sample_related]", "format=json"
+    assert verdicts(cli(*arguments))[0] == ("sample_related", True)
+    file.write_text("O can é bo.", encoding="latin-1")
+    assert "not UTF-8" in cli(*arguments).err
 
 
 def test_a_target_from_a_pipe(process):

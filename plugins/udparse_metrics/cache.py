@@ -1,5 +1,6 @@
 """Fingerprints, counted once and kept under a hash of the corpus's content."""
 
+import gc
 import hashlib
 import logging
 import time
@@ -63,7 +64,8 @@ def prefetch(corpora: Iterable[Corpus], threads: int | None = None) -> None:
 
     log.info("Counting the n-grams of %d corpora. The counts are kept for next time.", len(missing))
     largest_first = sorted(missing, key=sizes.__getitem__, reverse=True)
-    with joblib.parallel_config(backend="loky", idle_worker_timeout=1):
+    # Counting makes no cycles to collect, and idle workers would hold memory through training.
+    with joblib.parallel_config("loky", initializer=gc.disable, idle_worker_timeout=1):
         parallel = joblib.Parallel(min(worthwhile, threads or joblib.cpu_count()), batch_size=1)
         parallel(joblib.delayed(_fill)(missing[path], path) for path in largest_first)
 

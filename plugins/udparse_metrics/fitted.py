@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 
 from numpy.typing import NDArray
 
-from udparse.plugin import UserError, open_output, user_path
+from udparse.plugin import UserError, open_output, unknown, user_path
 
 FORMAT_VERSION = 1
 
@@ -70,9 +70,11 @@ def load(kind: type[Fit], metric: str, file: str | None = None) -> tuple[Fit, st
         if (document["format_version"], document["command"]) != (FORMAT_VERSION, kind.command):
             raise ValueError
         if metric not in document["metrics"]:
-            raise UserError(f"{file or 'The default fit'} has nothing for the metric {metric}.")
+            raise unknown(f"metric of {file or 'the default fit'}:", metric, document["metrics"])
         fields = document["metrics"][metric]
         return kind(**{name: value + 0 for name, value in fields.items()}), document["source"]
+    except OSError as error:
+        raise UserError(f"{error.filename}: {error.strerror}. {refit}") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise UserError(f"{file} is not a fit that this version can use. {refit}") from None
 

@@ -55,7 +55,7 @@ class Conditions:
         if len(set(self.significant)) < 2:
             raise UserError(
                 "A threshold needs conditions that improved and conditions that did not, and "
-                f"{self.significant.sum()} of the {len(self.results)} usable ones improved. Add "
+                f"{sum(self.significant)} of the {len(self.results)} usable ones improved. Add "
                 "results with supplements, or put their treebanks on disk."
             )
         prefetch([result.target for result in self.results], threads)

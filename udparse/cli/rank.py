@@ -1,9 +1,14 @@
 """`udparse rank`."""
 
 import logging
+import unicodedata
+from itertools import groupby
 from typing import Any, Literal
 
 from udparse import ranking
+from udparse.corpus.corpus import Corpus
+from udparse.corpus.reader import NOT_UTF8, open_text, suffix, undecodable_line
+from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find, find_pool
 from udparse.display import print_json, print_tsv
 from udparse.errors import UserError
@@ -23,7 +28,7 @@ def rank(
     A target with only tags, or only word forms, is ranked on what it has.
 
     Keys:
-      target=    a UD code, a CoNLL-U file or a treebank's folder
+      target=    a UD code, a CoNLL-U file, a treebank's folder, or raw text in a .txt file
       pool=      the candidates: codes, files or folders (every other treebank on disk)
       scorer=    cosine_ttr (default), cosine, cross_entropy, cross_entropy_ttr, klcpos3,
                  reverse_cross_entropy; a baseline: ttr, target_size, supplement_size, total_size,
@@ -53,7 +58,7 @@ def rank(
             "UD_TREEBANKS to a UD release's folder, or download some:\n"
             "  udparse fetch treebanks=[pl_pdb,tr_boun]"
         )
-    candidates = ranking.rank(treebank.corpus, corpora, scorer, threads)
+    candidates = ranking.rank(_tokenised(treebank.corpus), corpora, scorer, threads)
     if not candidates:
         raise UserError("No corpus of the pool could be scored. Mend them, or name others.")
     rows = [{"name": c.name, "score": c.score, "recommended": c.recommended} for c in candidates]
@@ -66,3 +71,25 @@ def rank(
     passed = sum(candidate.score > threshold for candidate in candidates)
     summary = "%s: %d of %d candidates pass the threshold of %.3f for %s."
     log.info(summary, name, passed, len(candidates), threshold, treebank.name)
+
+
+def _tokenised(corpus: Corpus) -> Corpus:
+    """Raw text as words and punctuation marks, which is all that counting spellings needs."""
+    if not all(suffix(file) == ".txt" for file in corpus.files):
+        return corpus
+    log.info("Reading %s as raw text. Name a CoNLL-U file .conllu.", corpus.name)
+    sentences = []
+    for file in corpus.files:
+        with open_text(file) as stream:
+            text = stream.read()
+        if undecodable_line(text) is not None:
+            raise UserError(f"{file}: {NOT_UTF8}")
+        for line in text.removeprefix("\ufeff").splitlines():
+            runs = (run for chunk in line.split() for _, run in groupby(chunk, _is_punctuation))
+            if forms := list(map("".join, runs)):
+                sentences.append(Sentence.of(forms))
+    return Corpus.of(corpus.name, sentences)
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
