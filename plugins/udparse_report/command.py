@@ -1,0 +1,64 @@
+"""`udparse report`."""
+
+import logging
+from typing import Any, Literal
+
+from udparse.plugin import UserError, open_output, print_json, print_table, print_tsv, user_path
+
+log = logging.getLogger("udparse.report")
+
+FORMAT_VERSION = 1
+NAMES_SHOWN = 5
+PRINTED = ("target", "supplements", "settings", "split", "seeds", "las", "gain", "verdict")
+
+
+def report(
+    runs: str, output: str = "report.html", format: Literal["table", "json"] = "table"
+) -> None:
+    """Make one HTML page and a TSV file that say what worked in a folder of runs.
+
+    Each condition is set against its baseline: the runs that differ only in having no supplements.
+
+    Keys:
+      runs=    a sweep's folder, a run's, or any folder with runs somewhere below it
+      output=  the page (report.html); the table goes beside it, ending in .tsv
+      format=  table (default) prints each target's best condition; json prints them all
+
+    Examples:
+      udparse report runs=runs/study output=study.html
+      udparse report runs=runs format=json
+    """
+    folder, page = user_path(runs), user_path(output)
+    if not folder.is_dir():
+        raise UserError(f"runs={runs} is not a folder. Name the out= of a run or of a sweep.")
+    if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
+        raise UserError(f"output={output} must name a file that ends in .html, such as study.html.")
+
+    from udparse_report.page import render
+    from udparse_report.study import read_study
+
+    study, table = read_study(folder), page.with_suffix(".tsv")
+    for cause, names in study.left_out.items():
+        more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
+        log.warning("%s: %s%s.", cause, ", ".join(names[:NAMES_SHOWN]), more)
+    rows = study.rows()
+    with open_output(str(page)) as html, open_output(str(table)) as tsv:
+        html.write(render(study, table.name))
+        cells = [{key: _cell(value) for key, value in row.items()} for row in rows]
+        print_tsv([row | {"format_version": FORMAT_VERSION} for row in cells], tsv)
+    if format == "json":
+        print_json(
+            {"format_version": FORMAT_VERSION, "conditions": rows, "left_out": study.left_out}
+        )
+    else:
+        best = [study.row(s, target, target.best) for s in study.setups for target in s.targets]
+        shown = [key for key in PRINTED if any(row[key] for row in best)]
+        print_table([{key: row[key] for key in shown} for row in best], digits=1)
+    log.info("Wrote %s and %s.", page, table)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    # A spreadsheet would take such a name for a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
