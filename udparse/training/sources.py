@@ -46,12 +46,12 @@ def gather(settings: Settings) -> Data:
     strategies = create_strategies(settings.selection, settings.seed)
     named = find_supplements(settings, treebank)
     for split in filter(None, [treebank.train, treebank.dev, treebank.test]):
-        _load(split)
+        load(split)
     target = treebank.train or Corpus.of(treebank.name, ())
     target = subsample(target, settings.seed, settings.target_sentences, settings.target_words)
     score = None
     if named is None and strategies:
-        named = {c: Supplement(c.name) for c in _usable(find_pool(treebank, _names(settings.pool)))}
+        named = {c: Supplement(c.name) for c in _usable(find_pool(treebank, listed(settings.pool)))}
     elif named is None:
         named, score = _choose(settings, treebank, target)
 
@@ -98,7 +98,7 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
     create_scorer(settings.scorer)
     if settings.supplements == "auto":
         return {} if settings.init else None  # a trained model has had its supplement
-    entries = _names(settings.supplements) if settings.supplements != "none" else []
+    entries = listed(settings.supplements) if settings.supplements != "none" else []
     wanted = [
         build(Supplement, e, "key of a supplement") if isinstance(e, dict) else Supplement(str(e))
         for e in entries or ()
@@ -112,7 +112,7 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
     }
 
 
-def _names(value: Any) -> list[Any] | None:
+def listed(value: Any) -> list[Any] | None:
     return value if value is None or isinstance(value, list) else [value]
 
 
@@ -124,7 +124,7 @@ def _choose(
             f"{target.name} has no training set to choose a supplement by. Name one with "
             "supplements=."
         )
-    pool = find_pool(treebank, _names(settings.pool))
+    pool = find_pool(treebank, listed(settings.pool))
     candidates = rank(target, pool, settings.scorer, settings.threads)
     if not candidates:
         log.info(
@@ -143,7 +143,7 @@ def _choose(
     return {best.corpus: Supplement(best.name)}, best.score
 
 
-def _load(corpus: Corpus) -> None:
+def load(corpus: Corpus) -> None:
     require_sound(corpus)
     for sentence in corpus.sentences:
         require_within_limits(sentence)
@@ -154,7 +154,7 @@ def _usable(pool: list[Corpus]) -> list[Corpus]:
     usable = []
     for corpus in pool:
         try:
-            _load(corpus)
+            load(corpus)
         except UserError as error:
             log.warning("Skipping %s", " ".join(str(error).split("\n")[:2]))
         else:
@@ -163,7 +163,7 @@ def _usable(pool: list[Corpus]) -> list[Corpus]:
 
 
 def _unseen(corpus: Corpus, held_out: set[Any]) -> Corpus:
-    _load(corpus)
+    load(corpus)
     unseen = _only(corpus, lambda sentence: not held_out or sentence_key(sentence) not in held_out)
     if shared := len(corpus.sentences) - len(unseen.sentences):
         log.info(
