@@ -4,6 +4,7 @@ defaults:
   - recipe: default
   - logger: csv
   - experiment: null
+  - override hydra/sweeper: grid
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -31,12 +32,18 @@ folds: null            # cross-validate first
 seed: 0
 
 # What does not change the model
-out: null              # null: runs/TARGET
+out: null              # null: runs/TARGET, or runs/sweep
 threads: null          # null: every core
 device: auto
+devices: 1             # more: that many GPUs or CPU processes share each batch
 format: table
+dry_run: false         # print a sweep's plan, and train nothing
+sweep: {}              # what a sweep tells each of its jobs
 
 hydra:
   output_subdir: null
   run:
     dir: .
+  sweep:  # jobs make their own folders, under `out`
+    dir: .
+    subdir: .

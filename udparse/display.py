@@ -2,11 +2,17 @@
 
 import csv
 import json
+import logging
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 Row = Mapping[str, Any]
+
+
+def log_to_standard_error(level: int = logging.INFO) -> None:
+    logging.basicConfig(format="%(message)s", force=True)
+    logging.getLogger("udparse").setLevel(level)
 
 
 def print_json(document: Any) -> None:

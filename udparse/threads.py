@@ -1,5 +1,6 @@
-"""`threads=`, for every library."""
+"""How a process uses the processor: `threads=` for every library, and garbage collection."""
 
+import gc
 import os
 
 from udparse.errors import UserError
@@ -10,6 +11,11 @@ VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYO
 def cores() -> int:
     """Those that this process may use, which under Slurm are not all of the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """Imports and corpora make millions of objects that last, and no cycles to look for."""
+    gc.set_threshold(200_000, 20, 100)
 
 
 def limit_threads(threads: int | None) -> int:

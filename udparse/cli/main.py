@@ -4,19 +4,21 @@ A command is a function. Its parameters are its keys, and its docstring is its h
 takes `*arguments` reads the command line itself.
 """
 
-import gc
 import inspect
 import io
-import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
 from udparse import registry
+from udparse.display import log_to_standard_error
 from udparse.errors import UserError, unknown
 from udparse.options import build, parameters, parse_overrides
+from udparse.signals import Stopped, stopping
+from udparse.threads import collect_rarely
 
 BUILT_IN = ("train", "predict", "evaluate", "rank", "check", "view", "fetch", "plugins")
 USAGE = """udparse: dependency parsers for languages with tiny treebanks
@@ -29,14 +31,13 @@ Try:   udparse train
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Imports and corpora make millions of objects that last, and no cycles to look for.
-    gc.set_threshold(200_000, 20, 100)
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    logging.basicConfig(format="%(message)s", force=True)
-    logging.getLogger("udparse").setLevel(logging.INFO)
+    log_to_standard_error()
     try:
-        run(*(sys.argv[1:] if arguments is None else arguments))
+        with stopping():
+            run(*(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except UserError as error:
         sys.exit(f"udparse: {error}")
@@ -45,9 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(141)
     except OSError as error:
         sys.exit(f"udparse: {error.filename or 'error'}: {error.strerror or error}")
-    except KeyboardInterrupt:
+    except (Stopped, KeyboardInterrupt) as stop:
         print("udparse: interrupted.", file=sys.stderr)
-        sys.exit(130)
+        sys.exit(128 + (stop.args[0] if isinstance(stop, Stopped) else signal.SIGINT))
 
 
 def run(name: str = "--help", *arguments: str) -> None:

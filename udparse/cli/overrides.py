@@ -1,9 +1,10 @@
 """From `udparse train`'s arguments as typed to overrides that Hydra's grammar accepts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from os.path import exists
+from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -14,6 +15,7 @@ PATHS = ("target", "dev", "test", "out", "init", "pretrained")
 LISTS = ("supplements", "pool")
 PLUGINS = ("scorer", "selection")
 FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p")
+SWEEP_KEYS = ("hydra/sweeper=", "hydra/launcher=")  # they mean -m
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")
 # `${seed}` is an interpolation; any other `${` is part of a name.
 LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(f.name for f in fields(Settings))})[.}}])")
@@ -21,8 +23,10 @@ LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(f.name for f in fields(
 
 def for_hydra(arguments: Sequence[str]) -> list[str]:
     """Flags come first, as Hydra wants its overrides in one stretch."""
-    sweeping = bool({"-m", "--multirun"} & set(arguments))
-    flags, overrides = [], []
+    implied = any(argument.startswith(SWEEP_KEYS) for argument in arguments)
+    study = any(argument.lstrip("+").startswith("experiment=") for argument in arguments)
+    sweeping = implied or study or bool({"-m", "--multirun"} & set(arguments))
+    flags, overrides = [], ["hydra.mode=MULTIRUN"] * implied
     for before, argument in zip(["", *arguments], arguments, strict=False):
         if argument.startswith("-") or before in FLAGS_WITH_VALUES:
             flags.append(argument)
@@ -31,6 +35,33 @@ def for_hydra(arguments: Sequence[str]) -> list[str]:
         else:
             overrides.append(_override(*split_override(argument), sweeping))
     return flags + overrides
+
+
+def as_overrides(values: Mapping[str, Any]) -> list[str]:
+    """A sweep's keys from a config. Text is read as on the command line, and a list is one value."""
+    return [_override(key, text, sweeping=True) for key, text in _typed(values)]
+
+
+def _typed(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _typed(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value if isinstance(value, str) else _literal(value)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{key}:{_literal(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_literal, value))}]"
+    return (
+        _quoted(value)
+        if isinstance(value, str)
+        else "null"
+        if value is None
+        else str(value).lower()
+    )
 
 
 def _override(key: str, value: str, sweeping: bool) -> str:
@@ -51,7 +82,7 @@ def _choices(value: str) -> list[str]:
     """`a,[b,c]` is two values of a sweep."""
     if exists(value):  # noqa: PTH110
         return [value]
-    return re.findall(rf"(?:{QUOTED}|\[.*?\])(?=,|$)|[^,]+", value) or [value]
+    return re.findall(rf"\s*((?:{QUOTED}|\[.*?\])(?=,|$)|[^,]+)", value) or [value]
 
 
 def _list(value: str) -> str:

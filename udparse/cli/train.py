@@ -6,13 +6,13 @@ from unittest.mock import patch
 
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
+from udparse.training.settings import settings_from
 
 if TYPE_CHECKING:
     from omegaconf import DictConfig
 
-    from udparse.training.settings import Settings
-
 log = logging.getLogger(__name__)
+SWEEPER = "hydra_plugins.udparse_sweeper.ConditionSweeper"
 SLIPS_SHOWN = 20
 SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test", "folds")
 
@@ -34,20 +34,33 @@ def train(*arguments: str) -> None:
       init=          go on from a trained model
       folds=         cross-validate first, and list the likely slips in the annotation
       out=           the run's folder (default: runs/TARGET). The same command resumes it
+      devices=       how many GPUs or CPU processes share the run
       seed=, threads=, device=, logger=csv|wandb, format=table|json
+
+    Sweeps: -m trains every combination of a,b,c values, each in its own folder under out=.
+      hydra/sweeper=screen   add baselines, and train only what scorer= recommends; or set
+                             hydra.sweeper.threshold= or hydra.sweeper.top_k=
+      hydra/launcher=        joblib for this machine's cores, or slurm
+      experiment=            a study's conditions, such as gokcen_multi_source
+      dry_run=true           print the plan only
 
     Examples:
       udparse train
       udparse train target=hsb_ufal out=runs/hsb
       udparse train target=mine.conllu supplements=[pl_pdb,cs_cltt] test=held.conllu out=runs/mine
       udparse train target=mt_mudt supplements=none recipe=dissertation seed=1 threads=1 out=runs/mt
+      udparse train -m target=kk_ktb,kmr_mg supplements=tr_boun,fa_seraji hydra/sweeper=screen
     """
     import hydra
+    from hydra.core.plugins import Plugins
     from hydra.errors import HydraException
     from omegaconf.errors import OmegaConfBaseException
 
     from udparse.cli.overrides import for_hydra
 
+    # An editable install hides the sweeper from Hydra's search.
+    Plugins.instance().register(hydra.utils.get_class(SWEEPER))
+    # Hydra would put its own words before a job's error, so a single run starts when it returns.
     configs: list[DictConfig] = []
     application = hydra.main("pkg://udparse_conf", "train", version_base="1.3")(configs.append)
     argv = ["udparse train", *for_hydra(arguments)]
@@ -55,16 +68,20 @@ def train(*arguments: str) -> None:
         # Hydra reads the real command line, and passes errors on only with this variable.
         with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
             application()
+        if configs[1:]:
+            raise UserError("That sweeper cannot keep runs apart. Use grid or screen.")
         for config in configs:
-            job(config)
+            _run(config)
     except (HydraException, OmegaConfBaseException) as error:
         raise UserError(_explained(error)) from None
 
 
-def job(config: "DictConfig") -> None:
+def _run(config: "DictConfig") -> None:
     from udparse.training import run
 
     settings = settings_from(config)
+    if settings.dry_run:
+        raise UserError("dry_run=true prints a sweep's plan. Add -m.")
     out, results = run.train(settings)
     if settings.format == "json":
         print_json({"out": str(out), **{key: results[key] for key in SUMMARY if key in results}})
@@ -88,15 +105,6 @@ def _print_folds(folds: dict[str, Any]) -> None:
         print_table(slips[:SLIPS_SHOWN])
     if slips[SLIPS_SHOWN:]:
         print("The others are in results.json.")
-
-
-def settings_from(config: "DictConfig") -> "Settings":
-    from omegaconf import OmegaConf
-
-    from udparse.training.settings import Settings
-
-    settings: Any = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Settings), config))
-    return settings
 
 
 def _explained(error: Exception) -> str:

@@ -1,32 +1,39 @@
 """Train one parser on a mixture, with Lightning, from where its checkpoint left off."""
 
 import logging
+import signal
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.plugins.io import TorchCheckpointIO
+from pytorch_lightning.strategies import DDPStrategy
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import Sentence
+from udparse.display import log_to_standard_error
+from udparse.errors import UserError
 from udparse.files import whole
 from udparse.model.network import Network
 from udparse.model.parser import Parser
 from udparse.model.pretrained import PretrainedEncoder
 from udparse.model.store import choose_device, load
 from udparse.model.vocabulary import Vocabulary
+from udparse.signals import Stopped
+from udparse.threads import limit_threads
 from udparse.training.data import MixtureData
 from udparse.training.module import ParserModule
 from udparse.training.progress import Progress
 from udparse.training.schedule import plan
 from udparse.training.settings import Settings
+from udparse.training.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +43,7 @@ def fit(
     mixture: Mixture,
     dev: Sequence[Sentence],
     checkpoint: Path,
-    loggers: Sequence[Logger] = (),
+    tracker: Tracker | None = None,
 ) -> tuple[Parser, list[dict[str, Any]]]:
     """The parser as the last epoch leaves it, and its curves. The dev set is only watched."""
     device = choose_device(settings.device)
@@ -48,29 +55,61 @@ def fit(
     epochs = plan(settings.recipe, mixture, settings.fine_tune, trained=bool(settings.init))
     module = ParserModule(parser, settings.recipe, epochs, settings.seed)
     progress = Progress(epochs)
-    with _quiet():
+    with warnings.catch_warnings():
+        _hush()
         trainer = pl.Trainer(
             accelerator=device.type,
-            devices=1 if device.index is None else [device.index],
+            **_processes(settings.devices, device),
             max_epochs=len(epochs),
             reload_dataloaders_every_n_epochs=1,
             limit_val_batches=1 if dev else 0,
             num_sanity_val_steps=0,
             use_distributed_sampler=False,
-            callbacks=[progress, Recorder(checkpoint, progress, loggers)],
-            plugins=[WholeCheckpoints()],
+            callbacks=[progress, Recorder(checkpoint, progress, tracker)],
+            # Inside a Slurm job, requeueing is the launcher's business and not Lightning's.
+            plugins=[WholeCheckpoints(), LightningEnvironment()],
             logger=False,
             enable_progress_bar=False,
             enable_model_summary=False,
         )
-        trainer.fit(
-            module,
-            datamodule=MixtureData(parser, settings.recipe, epochs, dev, settings.seed),
-            ckpt_path=checkpoint if checkpoint.exists() else None,
-            weights_only=True,
-        )
+        try:
+            trainer.fit(
+                module,
+                datamodule=MixtureData(parser, settings.recipe, epochs, dev, settings.seed),
+                ckpt_path=checkpoint if checkpoint.exists() else None,
+                weights_only=True,
+            )
+        except SIGTERMException:  # it would end the process with status 0
+            raise Stopped(signal.SIGTERM) from None
+        finally:
+            if trainer.strategy.launcher:
+                trainer.strategy.launcher.kill(signal.SIGKILL)
+    if settings.devices > 1:  # only the weights come back from the other processes
+        module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True))
     parser.network.to(device).eval()
     return parser, module.curve
+
+
+def _processes(devices: int, device: torch.device) -> dict[str, Any]:
+    if devices == 1:
+        return {"devices": 1 if device.index is None else [device.index]}
+    first = device.index or 0
+    if device.type != "cpu" and first + devices > torch.accelerator.device_count():
+        raise UserError(f"This machine has too few GPUs for devices={devices}. Name fewer.")
+    limit_threads(max(1, torch.get_num_threads() // devices))
+    return {
+        "devices": devices if device.type == "cpu" else list(range(first, first + devices)),
+        # Lightning's default way to start them would run the whole command again in each.
+        "strategy": Spawned(start_method="spawn", find_unused_parameters=True),
+    }
+
+
+class Spawned(DDPStrategy):
+    def setup_environment(self) -> None:
+        """A spawned process starts with none of its parent's logging."""
+        log_to_standard_error()
+        _hush()
+        super().setup_environment()
 
 
 def _untrained(settings: Settings, mixture: Mixture) -> Parser:
@@ -95,25 +134,21 @@ def _untrained(settings: Settings, mixture: Mixture) -> Parser:
 
 
 class Recorder(pl.callbacks.Checkpoint):
-    """After each epoch: the checkpoint, the loggers' row, and the progress line."""
+    """After each epoch: the checkpoint, the curves, and the progress line."""
 
-    def __init__(self, path: Path, progress: Progress, loggers: Sequence[Logger]) -> None:
-        self.path, self.progress, self.loggers = path, progress, loggers
-
-    def on_train_start(self, trainer: pl.Trainer, module: Any) -> None:
-        for row in module.curve:  # a logger starts empty, also when a run resumes
-            self._log(row)
+    def __init__(self, path: Path, progress: Progress, tracker: Tracker | None) -> None:
+        self.path, self.progress, self.tracker = path, progress, tracker
 
     def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
         trainer.save_checkpoint(self.path, weights_only=False)
-        self._log(module.curve[-1])
+        self.on_fit_end(trainer, module)
         if trainer.is_global_zero:
             self.progress.report(module.curve[-1])
 
-    def _log(self, row: dict[str, Any]) -> None:
-        for logger in self.loggers:
-            logger.log_metrics(row, step=row["epoch"])
-            logger.save()
+    def on_fit_end(self, trainer: pl.Trainer, module: Any) -> None:
+        """A run that resumes after its last epoch comes straight here."""
+        if self.tracker and trainer.is_global_zero:
+            self.tracker.record(module.curve)
 
 
 class WholeCheckpoints(TorchCheckpointIO):
@@ -124,12 +159,10 @@ class WholeCheckpoints(TorchCheckpointIO):
             torch.save(checkpoint, stream)
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
+def _hush() -> None:
     """Lightning's tips and hardware reports are for those who write the training loop."""
     for name in "pytorch_lightning", "lightning_fabric":
         logging.getLogger(name).setLevel(logging.ERROR)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PossibleUserWarning)
-        warnings.filterwarnings("ignore", module="(pytorch_lightning|lightning_fabric)")
-        yield
+    warnings.simplefilter("ignore", PossibleUserWarning)
+    warnings.filterwarnings("ignore", module="(pytorch_lightning|lightning_fabric)")
+    warnings.filterwarnings("ignore", "find_unused_parameters")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,21 +31,35 @@ def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
         raise UserError(f"Another process is training in {out}. Wait for it, or stop it.") from None
     try:
         if (out / IDENTITY).exists():
-            if changed := _differences(read_json(out / IDENTITY)["identity"], identity):
-                shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
-                raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
+            require_same(out, identity)
         elif taken := [
             n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()
         ]:
             raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
         else:
             write_json(out / IDENTITY, {"identity": identity})
-        for part in ".", MODEL, PARSED:  # what a killed process was writing
+        for part in ".", MODEL, PARSED, LOGS:  # what a killed process was writing
             for leftover in out.glob(f"{part}/.*{SCRATCH}"):
                 shutil.rmtree(leftover)
         yield
     finally:
         lock.release()
+
+
+def require_same(out: Path, identity: dict[str, Any]) -> None:
+    if changed := _differences(read_json(out / IDENTITY)["identity"], identity):
+        shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
+        raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
+
+
+def start_clock(out: Path, started: float) -> float:
+    """When the run would have started, had it never lost the work since a checkpoint."""
+    clock = out / CHECKPOINTS / "clock.json"
+    if clock.exists():
+        saved = max(file.stat().st_mtime for file in [clock, *clock.parent.glob("*.ckpt")])
+        started -= read_json(clock)["seconds"] + saved - clock.stat().st_mtime
+    write_json(clock, {"seconds": time.time() - started})
+    return started
 
 
 def read_json(path: Path) -> dict[str, Any]:

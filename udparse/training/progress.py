@@ -19,6 +19,7 @@ class Progress(pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         console = Console(stderr=True)
+        wanted = trainer.is_global_zero and log.isEnabledFor(logging.INFO)
         self.bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -27,7 +28,7 @@ class Progress(pl.Callback):
             console=console,
             transient=True,
             refresh_per_second=2,
-            disable=not (console.is_terminal and trainer.is_global_zero),
+            disable=not (console.is_terminal and wanted),
         )
         self.total = sum(epoch.words for epoch in self.epochs[trainer.current_epoch :])
         self.task = self.bar.add_task("Training", total=self.total)

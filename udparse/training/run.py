@@ -22,33 +22,39 @@ from udparse.training.sources import Data, digest, gather
 log = logging.getLogger(__name__)
 
 # What does not change the model, and the names of data, whose content counts instead.
-NOT_IDENTITY = ("out", "threads", "device", "logger", "format")
+NOT_IDENTITY = ("out", "threads", "device", "devices", "logger", "format", "dry_run", "sweep")
 NAMES = ("target", "supplements", "pool", "scorer", "dev", "test", "init")
 
 
 def train(settings: Settings) -> tuple[Path, dict[str, Any]]:
     """Train, resume or find finished the run. Returns its folder and its results."""
-    started = time.monotonic()
+    started = time.time()
     settings.check()
     threads = limit_threads(settings.threads)
-    settings = replace(settings, recipe=replace(settings.recipe, network=_architecture(settings)))
+    settings = wired(settings)
     data = gather(settings)
     out = user_path(settings.out) if settings.out else Path("runs", Path(data.treebank.name).name)
-    with folder.claim(out, _identity(settings, data)):
+    with folder.claim(out, identity(settings, data)):
         if (out / folder.RESULTS).exists():
             log.info("The run in %s is finished.", out)
             return out, folder.read_json(out / folder.RESULTS)
         if (out / folder.CHECKPOINTS).exists():
             log.info("Resuming the run in %s.", out)
+        started = folder.start_clock(out, started)
         write_text(out / folder.CONFIG, OmegaConf.to_yaml(asdict(settings)))
 
         from udparse.training.stages import carry_out  # only now is torch worth its import
 
         results = carry_out(settings, data, out, threads)
-        results = {"seconds": round(time.monotonic() - started, 2), **results}
+        results = {"seconds": round(time.time() - started, 2), **results}
+        results |= {"sweep": settings.sweep} if settings.sweep else {}
         results = folder.write_json(out / folder.RESULTS, results)
         shutil.rmtree(out / folder.CHECKPOINTS)
     return out, results
+
+
+def wired(settings: Settings) -> Settings:
+    return replace(settings, recipe=replace(settings.recipe, network=_architecture(settings)))
 
 
 def _architecture(settings: Settings) -> Architecture:
@@ -71,13 +77,14 @@ def _architecture(settings: Settings) -> Architecture:
     return old
 
 
-def _identity(settings: Settings, data: Data) -> dict[str, Any]:
-    identity = {k: v for k, v in asdict(settings).items() if k not in NOT_IDENTITY + NAMES}
+def identity(settings: Settings, data: Data) -> dict[str, Any]:
+    """What makes a run the same run. The settings are `wired`."""
+    found = {k: v for k, v in asdict(settings).items() if k not in NOT_IDENTITY + NAMES}
     splits = {"target": data.treebank.train, "dev": data.treebank.dev, "test": data.treebank.test}
-    identity |= {f"the {name} data": corpus and digest(corpus) for name, corpus in splits.items()}
+    found |= {f"the {name} data": corpus and digest(corpus) for name, corpus in splits.items()}
     weighted = zip(data.mixture.supplements, data.mixture.weights, strict=True)
-    identity["the supplements"] = [[digest(used), weight] for used, weight in weighted]
+    found["the supplements"] = [[digest(used), weight] for used, weight in weighted]
     if settings.init:
         weights = (find_model(settings.init) / WEIGHTS).read_bytes()
-        identity["init"] = hashlib.sha256(weights).hexdigest()
-    return identity
+        found["init"] = hashlib.sha256(weights).hexdigest()
+    return found

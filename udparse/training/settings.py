@@ -1,10 +1,13 @@
 """A run's settings, typed. `conf/` holds their values and says what each is for."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from udparse.errors import UserError, unknown
 from udparse.model.architecture import Architecture
+
+if TYPE_CHECKING:
+    from omegaconf import DictConfig
 
 
 @dataclass
@@ -72,15 +75,21 @@ class Settings:
     out: str | None
     threads: int | None
     device: str
+    devices: int
     logger: dict[str, Any]
     format: str
+    dry_run: bool
+    sweep: dict[str, Any]
 
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""
         if self.format not in ("table", "json"):
             raise unknown("format", self.format, ["table", "json"])
+        if self.logger.get("mode") not in (None, "online", "offline"):
+            raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
         recipe = self.recipe
-        counts = {key: getattr(self, key) for key in ("cap", "target_sentences", "target_words")}
+        sizes = "cap", "target_sentences", "target_words", "devices"
+        counts = {key: getattr(self, key) for key in sizes}
         shares = ["dropout", "character_dropout", "target_share", "beta2"]
         for name, phase in recipe.phases.items():
             if phase.data not in ("mixture", "target"):
@@ -101,3 +110,18 @@ class Settings:
             raise UserError(f"seed must be from 0 to {2**32 - 1}.")
         if self.delexicalize and self.pretrained:
             raise UserError("delexicalize=true reads no words, so it cannot use pretrained=.")
+
+
+def typed(config: "DictConfig") -> "DictConfig":
+    """A copy that refuses unknown keys and values of the wrong type."""
+    from omegaconf import OmegaConf
+
+    merged: Any = OmegaConf.merge(OmegaConf.structured(Settings), config)
+    return merged
+
+
+def settings_from(config: "DictConfig") -> Settings:
+    from omegaconf import OmegaConf
+
+    settings: Any = OmegaConf.to_object(typed(config))
+    return settings

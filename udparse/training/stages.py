@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.files import write_text
@@ -28,25 +29,21 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
     mixture, facts = data.mixture, data.describe()
     sizes = (f"{c.name} ({len(c.sentences):,} sentences)" for c in mixture.corpora if c.sentences)
     log.info("Training on %s.", ", ".join(sizes))
-    earlier = describe(find_model(settings.init))["provenance"] if settings.init else {}
-    seen = earlier.get("target_sentences", [])
-    hands = (
-        folds.deal(mixture.target, settings.folds, seen, settings.seed) if settings.folds else []
-    )
+    hands = deal_folds(settings, mixture.target)
     dev, test = (s.sentences if s else () for s in (data.treebank.dev, data.treebank.test))
     results: dict[str, Any] = {
         "target": data.treebank.name,
         "supplements": [corpus.name for corpus in mixture.supplements],
         "seed": settings.seed,
-        "score": data.score,
+        "score": settings.sweep.get("score", data.score),
     }
     details: dict[str, Any] = {"data": facts}
 
-    with tracking(settings.logger, out) as loggers:
+    with tracking(settings, out) as tracker:
         checkpoints = out / folder.CHECKPOINTS
         held_out = list(folds.cross_validate(settings, mixture, hands, checkpoints))
-        parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", loggers)
-        parser.provenance = _provenance(earlier, data, facts)
+        parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", tracker)
+        parser.provenance = _provenance(_earlier(settings), data, facts)
         parsed_dev = parser.analyse(dev)
         if parser.network.arcs:
             pairs = [*zip(dev, parsed_dev, strict=True), *(p for fold in held_out for p in fold)]
@@ -62,7 +59,17 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
                 details[f"{name}_counts"] = [[each.las_words, each.las] for each in counts]
         if held_out:
             results["folds"] = folds.summarise(held_out, parser.calibration)
+        tracker.summarise(results)
     return results | details
+
+
+def deal_folds(settings: Settings, target: Corpus) -> list[set[str]]:
+    seen = _earlier(settings).get("target_sentences", [])
+    return folds.deal(target, settings.folds, seen, settings.seed) if settings.folds else []
+
+
+def _earlier(settings: Settings) -> dict[str, Any]:
+    return describe(find_model(settings.init))["provenance"] if settings.init else {}
 
 
 def _provenance(earlier: dict[str, Any], data: Data, facts: dict[str, Any]) -> dict[str, Any]:

@@ -1,17 +1,142 @@
 """Where a run's curves and scores go: always a CSV file, and Weights & Biases if asked."""
 
-from collections.abc import Iterator
+import csv
+import logging
+import os
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from pytorch_lightning.loggers import CSVLogger, Logger
-
+from udparse.display import Row
+from udparse.errors import UserError
+from udparse.files import whole, write_text
 from udparse.training.folder import LOGS
+from udparse.training.settings import Settings
+
+if TYPE_CHECKING:
+    from wandb import Run
+
+log = logging.getLogger(__name__)
+
+# Unless told otherwise, wandb describes the machine, the checkout and the console.
+DISCREET: dict[str, Any] = {
+    "console": "off",
+    "host": "",
+    "disable_git": True,
+    "disable_code": True,
+    "save_code": False,
+    "x_save_requirements": False,
+    "x_disable_meta": True,
+    "x_disable_stats": True,
+    "x_disable_machine_info": True,
+    "sagemaker_disable": True,
+}
+
+
+@dataclass
+class Tracker:
+    table: Path
+    run: "Run | None" = None
+    next_epoch: int = 0  # the first that wandb does not have
+
+    def record(self, curve: Sequence[Row]) -> None:
+        """`curve` is every epoch so far, those before an interruption included."""
+        with whole(self.table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            columns = list(dict.fromkeys(key for row in curve for key in row))
+            writer = csv.DictWriter(file, columns, lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(curve)
+        for row in curve:
+            if self.run and row["epoch"] >= self.next_epoch:
+                self.run.log(dict(row), step=row["epoch"], commit=True)
+                self.next_epoch = row["epoch"] + 1
+
+    def summarise(self, results: Row) -> None:
+        if self.run:
+            self.run.summary["score"] = results["score"]
+            for split in results.keys() & {"dev", "test", "folds"}:
+                scores = {f"{split}/{key}": results[split][key] for key in ("las", "uas", "upos")}
+                self.run.summary.update(scores)
 
 
 @contextmanager
-def tracking(options: dict[str, Any], out: Path) -> Iterator[list[Logger]]:
-    (out / LOGS / "metrics.csv").unlink(missing_ok=True)
-    loggers: list[Logger] = [CSVLogger(out, name=LOGS, version="")]
-    yield loggers
+def tracking(settings: Settings, out: Path) -> Iterator[Tracker]:
+    table = out / LOGS / "metrics.csv"
+    if settings.logger["name"] != "wandb":
+        yield Tracker(table)
+        return
+    sweep = out.resolve().parent if settings.sweep else None
+    with _wandb_run(settings.logger, out, sweep, "train", asdict(settings)) as run:
+        yield Tracker(table, run, run.starting_step)
+
+
+def track_plan(options: Row, sweep: Path, conditions: Sequence[Row]) -> None:
+    """A sweep's plan, as a table in a run of its own in the sweep's group."""
+    with _wandb_run(options, sweep, sweep.resolve(), "plan", {}) as run:
+        rows = [{**row, "supplements": ", ".join(row["supplements"])} for row in conditions]
+        cells = [list(row.values()) for row in rows]
+        run.log({"plan": _wandb().Table(columns=list(rows[0]), data=cells)})
+
+
+def wandb_mode(options: Row) -> str:
+    """With no key, wandb would prompt for one for ever."""
+    if mode := options["mode"] or os.environ.get("WANDB_MODE"):
+        return mode
+    with _explained():
+        if _wandb().login(prompt=False, verify=False):
+            return "online"
+    log.info("No Weights & Biases key, so logging offline. To upload: wandb login; wandb sync")
+    return "offline"
+
+
+@contextmanager
+def _wandb_run(
+    options: Row, folder: Path, sweep: Path | None, job_type: str, config: Mapping[str, Any]
+) -> Iterator["Run"]:
+    wandb, mode = _wandb(), wandb_mode(options)
+    kept = folder / LOGS / "wandb-id"
+    if not kept.exists():
+        write_text(kept, secrets.token_hex(8))
+    with _explained():
+        run = wandb.init(
+            project=options["project"],
+            entity=options["entity"],
+            group=options["group"] or (sweep and sweep.name),
+            name=folder.resolve().name,
+            job_type=job_type,
+            id=kept.read_text(encoding="utf-8"),
+            # Offline there is no resuming: the same id starts empty, and gets every epoch again.
+            resume="allow" if mode == "online" else None,
+            mode=mode,
+            dir=folder / LOGS,
+            config=config,
+            reinit="create_new",
+            settings=wandb.Settings(**DISCREET),
+        )
+    status = 1
+    try:
+        yield run
+        status = 0
+    finally:
+        run.finish(status)
+
+
+def _wandb() -> ModuleType:
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    os.environ.setdefault("WANDB_SILENT", "true")
+    import wandb
+
+    return wandb
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except _wandb().Error as error:
+        way_out = "Mend that, or add logger.mode=offline."
+        raise UserError(f"Weights & Biases: {error}\n{way_out}") from None

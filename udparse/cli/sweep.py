@@ -1,0 +1,110 @@
+"""`udparse train -m`: the one path of every sweeper and launcher, from plan to summary."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+from hydra.types import HydraContext
+from omegaconf import DictConfig, OmegaConf
+
+from udparse.cli.conditions import Conditions
+from udparse.display import print_json, print_table
+from udparse.errors import UserError
+from udparse.sweep import plan
+from udparse.sweep.job import Job
+from udparse.sweep.launch import Engine
+from udparse.sweep.screen import Screen
+from udparse.sweep.work import failure_file
+from udparse.threads import limit_threads
+from udparse.training.folder import RESULTS, read_json
+from udparse.training.tracking import track_plan, wandb_mode
+
+log = logging.getLogger(__name__)
+
+
+def sweep(context: HydraContext, config: DictConfig, arguments: Sequence[str]) -> None:
+    options: Any = OmegaConf.to_container(config.hydra.sweeper, resolve=True)
+    conditions = Conditions(context.config_loader)
+    jobs: Sequence[Job] = conditions.jobs(options["params"], options["conditions"], arguments)
+    if options["skip_missing"]:
+        jobs = plan.without_missing(jobs)
+    settings, out = jobs[0].settings, jobs[0].sweep
+    limit_threads(settings.threads)
+    screen = None
+    if options["screen"]:
+        screen = Screen(settings.scorer, options["threshold"], options["top_k"])
+    jobs = plan.make(jobs, screen, conditions.baseline)
+    engine = Engine(context, config, jobs)
+    heading = {"out": str(out), **(screen.describe() if screen else {})}
+    if settings.dry_run and settings.format == "json":
+        print_json({**heading, "conditions": list(map(plan.row, jobs))})
+        return
+    _print_plan(jobs, sys.stdout if settings.dry_run else sys.stderr)
+    if settings.dry_run:
+        return
+
+    rows = plan.record(jobs, screen) if screen else list(map(plan.row, jobs))
+    if waiting := [job for job in jobs if job.launched and not job.finished]:
+        _track(waiting, rows)
+        engine.run(waiting)
+    if settings.format == "json":
+        print_json({**heading, "conditions": [plan.row(job) | _outcome(job) for job in jobs]})
+    else:
+        _print_scores([job for job in jobs if job.launched and job.finished])
+    if failed := [job for job in waiting if not job.finished]:
+        raise UserError(_failures(failed, len(waiting)))
+    log.info("The runs are in %s. Next: udparse report runs=%s output=report.html", out, out)
+
+
+def _track(jobs: Sequence[Job], rows: Sequence[dict[str, Any]]) -> None:
+    """Look for a key once for the whole sweep, and log its plan."""
+    if tracked := [job for job in jobs if job.settings.logger["name"] == "wandb"]:
+        options = tracked[0].settings.logger
+        mode = wandb_mode(options)
+        track_plan(options | {"mode": mode}, jobs[0].sweep, rows)
+        for job in tracked:
+            job.overrides.append(f"logger.mode={mode}")
+
+
+def _print_plan(jobs: Sequence[Job], file: TextIO) -> None:
+    states = ["skip" if not j.launched else "finished" if j.finished else "launch" for j in jobs]
+    rows = [
+        {"condition": label, "score": j.score, "words": j.words, "plan": state, "why": j.reason}
+        for j, label, state in zip(jobs, _labels(jobs), states, strict=True)
+    ]
+    print_table(rows, digits=3, file=file)
+    counts = map(states.count, ("launch", "finished", "skip"))
+    log.info("%d to launch, %d finished, %d skipped.", *counts)
+
+
+def _labels(jobs: Sequence[Job]) -> list[str]:
+    """The jobs' names, without the keys that they all share."""
+    parts = [job.name.split(",") for job in jobs]
+    shared = set.intersection(*(set(each[1:]) for each in parts)) if parts else set()
+    return [",".join(part for part in each if part not in shared) for each in parts]
+
+
+def _outcome(job: Job) -> dict[str, Any]:
+    results = read_json(job.folder / RESULTS) if job.finished else {}
+    shown = {key: results[key] for key in ("seconds", "dev", "test") if key in results}
+    return {"finished": job.finished, **shown}
+
+
+def _print_scores(jobs: Sequence[Job]) -> None:
+    rows = []
+    for job, label in zip(jobs, _labels(jobs), strict=True):
+        outcome = _outcome(job)
+        las = {f"{s} LAS": outcome[s]["las"] for s in ("dev", "test") if s in outcome}
+        rows.append({"condition": label, "seconds": outcome["seconds"], **las})
+    if rows:
+        print_table(rows)
+
+
+def _failures(failed: Sequence[Job], launched: int) -> str:
+    lines = [f"{len(failed)} of {launched} jobs failed:"]
+    for job in failed:
+        cause = failure_file(job.folder).read_text(encoding="utf-8").partition("\n")[0]
+        lines.append(f"  {job.name}: {cause}")
+    where = failure_file(failed[0].folder).parent
+    return "\n".join([*lines, f"The details are in {where}. The same command tries them again."])

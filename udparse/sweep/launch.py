@@ -1,0 +1,109 @@
+"""Hand jobs to any of Hydra's launchers, so that none that fails stops the others."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+from unittest.mock import patch
+
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from udparse.errors import UserError
+from udparse.files import write_text
+from udparse.sweep.job import Job
+from udparse.sweep.work import Work, failure_file
+from udparse.threads import cores
+
+JOBLIB, LOCAL, SLURM = "JoblibLauncher", "LocalLauncher", "SlurmLauncher"
+
+
+class Engine:
+    def __init__(self, context: HydraContext, config: DictConfig, jobs: Sequence[Job]) -> None:
+        self.context, self.config, self.options = context, config, config.hydra.launcher
+        self.kind = self.options._target_.rpartition(".")[2]
+        self.workers = self._workers(jobs[0].settings.threads or cores())
+        if self.kind == JOBLIB:
+            self.options.n_jobs, self.options.batch_size = self.workers, "1"
+        if self.kind == JOBLIB and any(job.settings.devices > 1 for job in jobs):
+            raise UserError("joblib's workers cannot start processes. Drop it, or drop devices=.")
+
+    def run(self, jobs: Sequence[Job]) -> None:
+        """Afterwards each job has its results, or else a file that says why not."""
+        if self.workers > 1:  # so that no worker starts a long job when the others are done
+            jobs = sorted(jobs, key=lambda job: -job.words)
+        sweep = jobs[0].sweep
+        self.config.hydra.sweep.dir = str(sweep).replace("${", r"\${")
+        work = Work(sweep, len(jobs), pooled=self.kind == JOBLIB)
+        launcher = Plugins.instance().instantiate_launcher(self.context, work, self.config)
+        overrides = dict(self._overrides(jobs))
+        for job in jobs:
+            failure_file(job.folder).unlink(missing_ok=True)
+        # The local executor starts at once all that it is given.
+        size = self.workers if self.kind == LOCAL else len(jobs)
+        batches = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
+        while batches:
+            batch, cause = batches.popleft(), "It ended without results."
+            try:
+                with _submissions() if self.kind in (LOCAL, SLURM) else nullcontext():
+                    launcher.launch([overrides[job.name] for job in batch], initial_job_idx=0)
+            except Exception as error:
+                cause = f"The launcher lost it: {str(error).strip() or repr(error)}"
+            lost = [j for j in batch if not (j.finished or failure_file(j.folder).exists())]
+            if self.kind == JOBLIB and len(batch) > 1:
+                # A worker that dies takes the pool along. Those under way go alone to find it.
+                again = [*([job] for job in lost[: self.workers]), lost[self.workers :]]
+                batches.extend(filter(None, again))
+            else:
+                for job in lost:
+                    write_text(failure_file(job.folder), f"{cause}\n")
+
+    def _workers(self, threads: int) -> int:
+        """How many jobs share this machine."""
+        if self.kind == JOBLIB:
+            from joblib import effective_n_jobs
+
+            if not self.options.n_jobs:
+                raise UserError("hydra.launcher.n_jobs cannot be 0. -1 is a worker for each core.")
+            return threads if self.options.n_jobs == -1 else effective_n_jobs(self.options.n_jobs)
+        return max(1, threads // (self.options.cpus_per_task or 1)) if self.kind == LOCAL else 1
+
+    def _threads(self, asked: int | None) -> int:
+        """They never depend on how many jobs are left, since they can change a model."""
+        if self.kind == SLURM:
+            return asked or self.options.cpus_per_task or 1
+        return max(1, (asked or cores()) // self.workers)
+
+    def _overrides(self, jobs: Sequence[Job]) -> Iterator[tuple[str, list[str]]]:
+        for number, job in enumerate(jobs, 1):
+            told = [f"threads={self._threads(job.settings.threads)}"]
+            told += [f"++sweep.name='{job.name}'", f"++sweep.number={number}"]
+            told += [f"++sweep.score={job.score!r}"] * (job.score is not None)
+            yield job.name, [*job.overrides, *told]
+
+
+@contextmanager
+def _submissions() -> Iterator[None]:
+    """Hydra's submitit launcher forgets its jobs when one is lost or the user interrupts."""
+    from submitit import AutoExecutor
+
+    submitted: list[Any] = []
+    map_array = AutoExecutor.map_array
+
+    def remembering(*arguments: Any) -> list[Any]:
+        submitted.extend(map_array(*arguments))
+        return submitted
+
+    try:
+        with patch.object(AutoExecutor, "map_array", remembering):
+            try:
+                yield
+            except Exception:
+                for job in submitted:
+                    job.wait()
+                raise
+    finally:
+        for job in submitted:
+            if not job.done():
+                job.cancel(check=False)

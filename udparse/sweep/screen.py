@@ -1,0 +1,118 @@
+"""Score every condition, and choose those that are worth training."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from udparse.corpus.corpus import Corpus
+from udparse.corpus.mixture import has_arcs
+from udparse.errors import UserError
+from udparse.ranking import Candidate, create_scorer, rank, scorer_name
+from udparse.sweep.job import Job, is_baseline
+from udparse.sweep.survey import Survey, blaming, sample_key
+
+
+@dataclass
+class Screen:
+    """With neither `threshold` nor `top_k`, the scorer's own recommendation decides."""
+
+    scorer: dict[str, Any]
+    threshold: float | None = None
+    top_k: int | None = None
+    survey: Survey = field(default_factory=Survey)
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None and (type(self.top_k) is not int or self.top_k < 1):
+            raise UserError(f"hydra.sweeper.top_k must be 1 or more, not {self.top_k}.")
+        if self.threshold is not None and (
+            type(self.threshold) not in (int, float) or math.isnan(self.threshold)
+        ):
+            raise UserError(f"hydra.sweeper.threshold must be a number, not {self.threshold}.")
+        own = self.threshold is None and self.top_k is None
+        self.bar = create_scorer(self.scorer).threshold if own else self.threshold
+
+    def describe(self) -> dict[str, Any]:
+        threshold = float(self.bar) if self.bar is not None and math.isfinite(self.bar) else None
+        return {"scorer": scorer_name(self.scorer), "threshold": threshold, "top_k": self.top_k}
+
+    def judge(self, jobs: Sequence[Job], baseline_of: Callable[[Job], Job]) -> list[Job]:
+        """One target's jobs, scored and decided, each after its baseline."""
+        by_sample: dict[Any, list[Job]] = defaultdict(list)
+        for job in jobs:
+            if job.settings.scorer != self.scorer:
+                raise UserError("A sweep is screened by one scorer. Give scorer= one value.")
+            by_sample[sample_key(job.settings)].append(job)
+        planned: dict[str, Job] = {}
+        for alike in by_sample.values():
+            target = self.survey.sample(alike[0].settings)
+            self._score(target, [job for job in alike if not is_baseline(job.settings)])
+            rivals: dict[str, list[Job]] = defaultdict(list)
+            for job in alike:
+                baseline = job if is_baseline(job.settings) else baseline_of(job)
+                if baseline.name not in planned and has_arcs(target.sentences):
+                    with blaming(baseline):
+                        self.survey.check(baseline)
+                    baseline.reason = "baseline"
+                    planned[baseline.name] = baseline
+                planned.setdefault(job.name, job)
+                rivals[baseline.name] += [job] if job.score is not None else []
+            for group in rivals.values():
+                self._choose(group, transfer=not has_arcs(target.sentences))
+        return list(planned.values())
+
+    def _score(self, target: Corpus, jobs: Sequence[Job]) -> None:
+        joined: dict[Any, Corpus] = {}
+        options: dict[str, list[Corpus]] = {}
+        for job in jobs:
+            corpora = list(self.survey.candidates(job.settings))
+            chooses = job.settings.supplements == "auto" and not job.settings.selection
+            if corpora and not chooses:
+                files = tuple(file for corpus in corpora for file in corpus.files)
+                together = Corpus("+".join(corpus.name for corpus in corpora), files)
+                corpora = [joined.setdefault(files, together)]
+            options[job.name] = corpora
+        if not jobs:
+            return
+        pool = list(dict.fromkeys(corpus for each in options.values() for corpus in each))
+        with blaming(jobs[0]):
+            ranked = {
+                c.corpus: c for c in rank(target, pool, self.scorer, jobs[0].settings.threads)
+            }
+        for job in jobs:
+            with blaming(job):
+                self._fill(job, [ranked[c] for c in options[job.name] if c in ranked])
+
+    def _fill(self, job: Job, candidates: Sequence[Candidate]) -> None:
+        if not candidates:
+            raise UserError("There is no supplement that can be scored. Name another.")
+        settings, best = job.settings, max(candidates, key=lambda candidate: candidate.score)
+        job.score = best.score
+        if settings.supplements == "auto":
+            pool = self.survey.candidates(settings)
+            used = list(pool) if settings.selection else [best.corpus]
+            job.supplements = [corpus.name for corpus in used]
+            job.words += sum(self.survey.words(corpus, settings, pool[corpus]) for corpus in used)
+        train = self.survey.treebank(settings).train
+        if train and [f.resolve() for f in train.files] == [f.resolve() for f in best.corpus.files]:
+            job.score, job.launched, job.reason = None, False, "the target itself"
+
+    def _choose(self, rivals: Sequence[Job], transfer: bool) -> None:
+        """Among the jobs that share a baseline. Those with the same supplements go together."""
+        best_first = sorted(rivals, key=lambda job: (-(job.score or 0), job.supplements))
+        places: dict[tuple[str, ...], int] = {}
+        for job in best_first:
+            place = places.setdefault(tuple(job.supplements), len(places) + 1)
+            over = self.bar is None or (job.score or 0) > self.bar
+            if not over and place == 1 and transfer and self.threshold is None:
+                job.reason = "the best for a target with no trees"
+            elif not over:
+                job.launched, job.reason = False, f"not over the threshold of {self.bar:.3f}"
+            elif self.top_k:
+                job.launched = place <= self.top_k
+                job.reason = f"{'' if job.launched else 'not '}in the top {self.top_k}"
+            elif self.bar == -math.inf:
+                job.reason = "no threshold"
+            else:
+                job.reason = f"over the threshold of {self.bar:.3f}"
