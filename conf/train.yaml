@@ -3,10 +3,8 @@ defaults:
   - model: stack_lstm
   - recipe: default
   - logger: csv
+  - hydra: default
   - experiment: null
-  - override hydra/sweeper: grid
-  - override hydra/job_logging: none
-  - override hydra/hydra_logging: none
 
 # Data
 target: sample_target  # a UD code, a file or a treebank's folder
@@ -39,11 +37,3 @@ devices: 1             # more: that many GPUs or CPU processes share each batch
 format: table
 dry_run: false         # print a sweep's plan, and train nothing
 sweep: {}              # what a sweep tells each of its jobs
-
-hydra:
-  output_subdir: null
-  run:
-    dir: .
-  sweep:  # jobs make their own folders, under `out`
-    dir: .
-    subdir: .

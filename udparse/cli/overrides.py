@@ -38,7 +38,7 @@ def for_hydra(arguments: Sequence[str]) -> list[str]:
 
 
 def as_overrides(values: Mapping[str, Any]) -> list[str]:
-    """A sweep's keys from a config. Text is read as on the command line, and a list is one value."""
+    """A sweep's keys from a config. Text is read as if typed, and a list is one value."""
     return [_override(key, text, sweeping=True) for key, text in _typed(values)]
 
 

@@ -31,6 +31,8 @@ def make(
         raise UserError("out= is the whole sweep's folder, so it cannot differ between jobs.")
     if sweep.is_file() or (sweep / folder.IDENTITY).exists():
         raise UserError(f"{sweep} is a file or a single run. A sweep needs another out=.")
+    if screen and any(job.settings.scorer != screen.scorer for job in jobs):
+        raise UserError("A sweep is screened by one scorer. Give scorer= one value.")
     survey = screen.survey if screen else Survey()
     by_target: dict[str, dict[str, Job]] = defaultdict(dict)
     for job in jobs:

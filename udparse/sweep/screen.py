@@ -41,8 +41,6 @@ class Screen:
         """One target's jobs, scored and decided, each after its baseline."""
         by_sample: dict[Any, list[Job]] = defaultdict(list)
         for job in jobs:
-            if job.settings.scorer != self.scorer:
-                raise UserError("A sweep is screened by one scorer. Give scorer= one value.")
             by_sample[sample_key(job.settings)].append(job)
         planned: dict[str, Job] = {}
         for alike in by_sample.values():

@@ -71,7 +71,7 @@ def tracking(settings: Settings, out: Path) -> Iterator[Tracker]:
         return
     sweep = out.resolve().parent if settings.sweep else None
     with _wandb_run(settings.logger, out, sweep, "train", asdict(settings)) as run:
-        yield Tracker(table, run, run.starting_step)
+        yield Tracker(table, run, run.step)
 
 
 def track_plan(options: Row, sweep: Path, conditions: Sequence[Row]) -> None:

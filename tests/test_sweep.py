@@ -1,0 +1,270 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sweeping import TINY, read, runs
+
+from udparse.corpus.sentence import Sentence
+from udparse.corpus.treebank import find
+from udparse.sweep.job import LONGEST_NAME, _shortened, _word
+from udparse.training import run
+
+TARGET, RELATED = (find(name).train.files[0] for name in ("sample_target", "sample_related"))
+BOTH, SCREEN = "supplements=sample_related,sample_unrelated", "hydra/sweeper=screen"
+REFERENCE = Path(__file__).parents[1] / "benchmarks/reference"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def plan(cli):
+    def dry_run(*overrides):
+        outcome = cli("train", "-m", *overrides, "dry_run=true", "format=json")
+        assert outcome.status == 0, outcome.err
+        return {row["name"]: row for row in json.loads(outcome.out)["conditions"]}
+
+    return dry_run
+
+
+def launched(rows):
+    return [name for name, row in rows.items() if row["launched"]]
+
+
+def copy(source, name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    return shutil.copy(source, name)
+
+
+def test_screening_adds_a_baseline_a_seed_and_skips_what_will_not_help(plan, cli):
+    rows = plan(BOTH, "seed=0,1", SCREEN)
+    assert sorted(launched(rows)) == [
+        f"sample_target{supplement},seed={seed}"
+        for supplement in ("+sample_related", "")
+        for seed in (0, 1)
+    ]
+    ranking = json.loads(cli("rank", "target=sample_target", "format=json").out)["candidates"]
+    for each in ranking:
+        row = rows[f"sample_target+{each['name']},seed=0"]
+        assert row["score"] == pytest.approx(each["score"], abs=1e-4)
+        assert row["words"] == find("sample_target").train.words + find(each["name"]).train.words
+    assert "not over the threshold" in cli("train", BOTH, SCREEN, "dry_run=true").out
+    assert not list(Path().iterdir())
+
+
+def test_a_plain_sweep_drops_nothing_and_adds_nothing(plan):
+    assert len(launched(plan(BOTH, "seed=0,1"))) == 4
+
+
+def test_a_threshold_or_the_top_k_choose(plan):
+    three = f"{BOTH},[sample_related,sample_unrelated]"
+    assert len(launched(plan(three, SCREEN, "hydra.sweeper.threshold=0.1"))) == 4
+    assert len(launched(plan(three, SCREEN, "hydra.sweeper.threshold=0.9"))) == 1
+    best = plan(BOTH, "fine_tune=true,false", SCREEN, "hydra.sweeper.top_k=1")
+    assert launched(best) == [
+        "sample_target,seed=0",
+        "sample_target+sample_related,seed=0",
+        "sample_target+sample_related,seed=0,fine_tune=false",
+    ]
+    largest = plan(three, SCREEN, "hydra.sweeper.top_k=1", "scorer=supplement_size")
+    assert launched(largest)[1:] == ["sample_target+sample_related+sample_unrelated,seed=0"]
+
+
+def test_screening_knows_auto_the_target_itself_and_a_target_without_trees(plan):
+    rows = plan("supplements=auto,sample_target", SCREEN)
+    assert rows["sample_target,seed=0,supplements=auto"]["supplements"] == ["sample_related"]
+    assert not rows["sample_target+sample_target,seed=0"]["launched"]
+    tagged = (Sentence.of(s.forms, s.upos).to_conllu() for s in find("sample_target").train)
+    Path("tags.conllu").write_text("".join(tagged), encoding="utf-8")
+    rows = plan("target=tags.conllu", BOTH, SCREEN, "scorer.threshold=9")
+    assert launched(rows) == ["tags.conllu+sample_related,seed=0"]
+
+
+def test_a_name_depends_on_the_condition_and_not_on_the_command(plan):
+    many = plan(BOTH, "seed=0,1", "cap=null,500", "recipe=quick,default")
+    assert len(many) == 16
+    assert "sample_target+sample_related,seed=1,cap=500,recipe=quick" in many
+    one = plan("cap=500", "supplements=[sample_related]", "fine_tune=true", "threads=1", "pool=x")
+    assert one.keys() < many.keys()
+    assert len(plan("supplements=none", "cap=100,200", "selection=random,perplexity")) == 1
+
+
+def test_any_other_key_gives_another_folder(plan):
+    rows = plan(
+        "supplements=sample_related",
+        "selection=random,perplexity",
+        "selection.count=5,10",
+        "recipe.dropout=0.01,0.02",
+        "model=graph",
+    )
+    assert len(rows) == 8
+    assert (
+        "sample_target+sample_related,seed=0,model=graph,recipe.dropout=0.02,"
+        "selection=random,selection.count=5" in rows
+    )
+    weighted = "supplements={corpus:sample_related,weight:2},{corpus:sample_related,weight:3}"
+    assert len(plan(weighted)) == 2
+
+
+def test_paths_as_values_neither_collide_nor_leave_the_sweep(plan):
+    paths = "a/train.conllu", "b/train.conllu", "b/Train.conllu", "c/../Sámi 'x'.conllu"
+    for path in paths:
+        copy(TARGET, path)
+    rows = plan(f"target={','.join(paths)}", "supplements=none")
+    assert len({name.lower() for name in rows}) == 4
+    assert not any("/" in name for name in rows)
+    assert plan("target=./a/train.conllu", "supplements=none").keys() < rows.keys()
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8")), min_size=2, max_size=2, unique=True))
+def test_different_values_get_different_names_that_any_file_system_takes(values):
+    names = [_shortened(f"{'x' * 90},k={_word(value)}") for value in values]
+    assert names[0].lower() != names[1].lower()
+    assert all(len(name.encode()) <= LONGEST_NAME and not {*"/\\'\0"} & {*name} for name in names)
+
+
+def test_an_experiment_lists_conditions_which_the_command_line_narrows(plan):
+    copy(TARGET, "experiment/unused")
+    Path("experiment/mine.yaml").write_text(
+        """# @package _global_
+hydra:
+  sweeper:
+    params: {seed: range(2)}
+    conditions:
+      - {target: sample_target, supplements: [sample_related, {corpus: sample_unrelated, cap: 9}]}
+      - target: sample_related
+        supplements: sample_target,sample_unrelated
+        selection: {name: random, count: 3}
+""",
+        encoding="utf-8",
+    )
+    study = "--config-dir", ".", "experiment=mine"
+    assert len(plan(*study)) == 6
+    assert [
+        row["supplements"] for row in plan(*study, "target=sample_target", "seed=7").values()
+    ] == [["sample_related", "sample_unrelated"]]
+    assert list(plan(*study, "supplements=sample_target", "seed=1")) == [
+        "sample_related+sample_target,seed=1,selection=random,selection.count=3"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["supplements=sample_related,hsb_ufal"], "udparse fetch"),
+        (["supplements=sample_related,broken.conllu"], "broken.conllu:1"),
+        (["target=sample_target,sample_tarqet"], "sample_tarqet"),
+        (["seed=0,x"], "seed"),
+        (["cap=9,0", BOTH], "cap must be"),
+        (["selection=random,perplexty"], "perplexity"),
+        (["supplements=sample_related,none", "zero_shot=true"], "no trees"),
+        (["folds=2,500"], "folds=500"),
+        (["seed=0,1", "out=sweep/${seed}"], "cannot differ"),
+        ([BOTH, SCREEN, "scorer=cosine,klcpos3"], "one scorer"),
+        ([BOTH, SCREEN, "hydra.sweeper.top_k=0"], "top_k"),
+        ([BOTH, SCREEN, "hydra.sweeper.threshold=high"], "threshold"),
+        ([BOTH, "hydra/sweeper=basic"], "grid or screen"),
+        (["experiment=gokcen_zero_shot"], "udparse fetch"),
+    ],
+)
+def test_a_mistake_in_any_condition_stops_the_sweep_first(cli, overrides, message):
+    Path("broken.conllu").write_text("1\tword\n", encoding="utf-8")
+    outcome = cli("train", "-m", *TINY, "out=sweep", *overrides)
+    assert outcome.status
+    assert message in outcome.err
+    assert not Path("sweep").exists()
+
+
+def test_a_sweep_grows_and_runs_only_what_is_new(cli):
+    sweep = Path("study, ${1}")
+    first = cli("train", *TINY, BOTH, SCREEN, f"out={sweep}", "format=json")
+    rows = json.loads(first.out)["conditions"]
+    assert [row["finished"] for row in rows] == [True, True, False]
+    assert [read(sweep / row["name"] / "results.json")["score"] for row in rows[:2]] == [
+        None,
+        rows[1]["score"],
+    ]
+    written = {folder: (folder / "results.json").stat().st_mtime_ns for folder in runs(sweep)}
+
+    more = ["train", *TINY, "supplements=sample_related", "seed=0,1", SCREEN, f"out={sweep}"]
+    assert "2 to launch, 2 finished" in cli(*more).err
+    assert all((f / "results.json").stat().st_mtime_ns == time for f, time in written.items())
+    merged = read(sweep / "plan.json")
+    assert (merged["scorer"], merged["top_k"], len(merged["conditions"])) == ("cosine_ttr", None, 5)
+    assert sorted(sweep / c["name"] for c in merged["conditions"] if c["launched"]) == runs(sweep)
+    assert [path.name for path in Path().iterdir()] == [sweep.name]
+
+    script = f"import sys; from udparse.cli.main import main; main({more}); print(*sys.modules)"
+    again = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "0 to launch, 4 finished" in again.stderr
+    assert "torch" not in again.stdout.split()
+
+
+def test_edited_data_is_refused_and_a_copy_with_other_line_ends_is_not(cli):
+    path = Path(copy(TARGET, "mine.conllu"))
+    command = "train", "-m", *TINY, "target=mine.conllu", "supplements=none", "out=sweep"
+    cli(*command)
+    text = path.read_bytes()
+    path.write_bytes(text.replace(b"\n\n", b"\n\n\n"))
+    assert "1 finished" in cli(*command).err
+    path.write_bytes(text.replace(b"\tobj\t", b"\tobl\t"))
+    outcome = cli(*command, "seed=1,0")
+    assert outcome.status
+    assert "differs in the target data" in outcome.err
+    assert len(runs(Path("sweep"))) == 1
+
+
+def test_failures_stop_nothing_are_listed_and_are_tried_again(cli, monkeypatch):
+    def flaky(settings, train=run.train):
+        return train(settings) if settings.seed == 1 else 1 / 0
+
+    command = "train", "-m", *TINY, "supplements=none", "seed=0,1,2", "out=sweep"
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "train", flaky)
+        outcome = cli(*command)
+    summary = outcome.err.partition("2 of 3 jobs failed:")[2]
+    assert outcome.status
+    assert summary.count("ZeroDivisionError") == 2
+    assert "Traceback" in next(Path("sweep/failures").iterdir()).read_text(encoding="utf-8")
+    assert len(runs(Path("sweep"))) == 1
+    assert cli(*command).status == 0
+    assert len(runs(Path("sweep"))) == 3
+    assert not list(Path("sweep/failures").iterdir())
+
+
+def test_her_studies_have_the_conditions_of_her_tables(cli, plan, monkeypatch):
+    """The sample stands in for each treebank, since a plan's conditions do not depend on it."""
+
+    def table(name):
+        with (REFERENCE / f"gokcen-{name}.tsv").open(encoding="utf-8") as stream:
+            return list(csv.DictReader(stream, delimiter="\t"))
+
+    def pairs(study):
+        rows = plan(f"experiment=gokcen_{study}")
+        assert all(row["launched"] and "dissertation" in name for name, row in rows.items())
+        return [(row["target"], ",".join(row["supplements"])) for row in rows.values()]
+
+    single = {(row["treebank"], "") for row in table("single-source")}
+    multi = {(row["target"], row["supplements"]) for row in table("multi-source")}
+    for code in {code for pair in single | multi for code in ",".join(pair).split(",") if code}:
+        copy(TARGET, f"ud/{code}/{code}-ud-train.conllu")
+    monkeypatch.setenv("UD_TREEBANKS", "ud")
+    assert set(pairs("single_source")) == single
+    assert set(pairs("multi_source")) == multi | {(target, "") for target, _ in multi}
+    tuned = [pair for pair in pairs("fine_tuning") if pair[1]]
+    assert set(tuned) < multi
+    assert len(tuned) == 2 * len(set(tuned))
+    assert len(pairs("subsampled")) == 14 + 7
+    assert len(pairs("zero_shot")) == 15 + 5
+    shutil.rmtree("ud/ar_padt")
+    outcome = cli("train", "experiment=gokcen_multi_source", "target=mt_mudt", "dry_run=true")
+    assert "udparse fetch treebanks=[ar_padt]" in outcome.err
+    assert "5 to launch" in outcome.err
