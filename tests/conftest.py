@@ -76,3 +76,11 @@ def process():
         return Outcome(done.returncode, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of one quick run of the main job, on the bundled sample. Do not change it."""
+    out = tmp_path_factory.mktemp("trained") / "run"
+    main(["train", "recipe=quick", "threads=1", f"out={out}"])
+    return out

@@ -70,7 +70,7 @@ def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
 
     network.stack.moves.register_forward_hook(lambda _, __, scores: torch.rand_like(scores))
-    steps = list(network.stack.steps(encoded, batch, tags, relations))
+    steps = list(network.stack.steps(encoded, batch.lengths, tags, relations))
     sentence = batch.sentence[np.concatenate([step.words for step in steps]) - 1]
     order = np.argsort(sentence, kind="stable")
     moves = np.concatenate([step.moves for step in steps])[order]

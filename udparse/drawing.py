@@ -13,8 +13,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from udparse.corpus.labels import BLANK, universal
+from udparse.corpus.marks import DOUBTFUL_BELOW
 from udparse.corpus.sentence import NO_HEAD, Sentence, sentence_id
-from udparse.model.confidence import DOUBTFUL_BELOW
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -13,7 +13,7 @@ network:
   relation_size: 32
   item_size: 256
   stack_size: 256
-  state_size: 256      # ours
+  state_size: 512      # ours
   arc_size: 128        # for model=graph only
   vote: null
   x: {}

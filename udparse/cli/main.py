@@ -20,7 +20,7 @@ from udparse.options import build, parameters, parse_overrides
 from udparse.signals import Stopped, stopping
 from udparse.threads import collect_rarely
 
-BUILT_IN = ("train", "predict", "evaluate", "rank", "check", "view", "fetch", "plugins")
+BUILT_IN = ("train", "predict", "suggest", "evaluate", "rank", "check", "view", "fetch", "plugins")
 USAGE = """udparse: dependency parsers for languages with tiny treebanks
 
 Usage: udparse COMMAND key=value ...

@@ -3,8 +3,10 @@ from itertools import chain
 
 from udparse.corpus.reader import read
 from udparse.corpus.treebank import find
+from udparse.errors import UserError
 from udparse.files import open_output
 from udparse.model.folder import find_model
+from udparse.model.limits import require_within_limits
 from udparse.threads import limit_threads
 
 
@@ -38,6 +40,12 @@ def predict(
     folder = find_model(model)
     files = find(input).files
     cores = limit_threads(threads)
+    sentences = chain.from_iterable(map(read, files))
+    if not (first := next(sentences, None)):
+        raise UserError(
+            f"{'Standard input' if input == '-' else input} is empty: it has no sentences."
+        )
+    require_within_limits(first)
     with open_output(output, [*files, *folder.iterdir()]) as stream:
         import torch
 
@@ -48,7 +56,5 @@ def predict(
         workers = 1 if parser.pretrained else cores
         torch.set_num_threads(cores // workers)
         sys.setswitchinterval(2e-4)
-        for sentence in parser.stream(
-            chain.from_iterable(map(read, files)), keep, confidence, workers
-        ):
+        for sentence in parser.stream(chain([first], sentences), keep, confidence, workers):
             stream.write(sentence.to_conllu())

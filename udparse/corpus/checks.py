@@ -1,5 +1,6 @@
 """What is broken or unusual in a corpus, and which sentences are the same."""
 
+import hashlib
 import logging
 import re
 import shlex
@@ -149,6 +150,11 @@ def sentence_key(sentence: Sentence) -> Hashable:
     if not text.strip(BLANK):
         return sentence.upos, sentence.heads, sentence.deprels
     return PUNCTUATION.sub("", text) or text
+
+
+def fingerprint(sentence: Sentence) -> str:
+    """By these a model remembers its target sentences, without holding their text."""
+    return hashlib.sha256(repr(sentence_key(sentence)).encode()).hexdigest()[:12]
 
 
 def _command(corpus: Corpus) -> str:

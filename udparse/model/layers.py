@@ -14,6 +14,15 @@ def rows(table: Tensor, index: Ints) -> Tensor:
     return table.index_select(0, flat).view(*index.shape, *table.shape[1:])
 
 
+def put(table: Tensor, index: Ints, values: Tensor) -> None:
+    """`table[index] = values`"""
+    table.index_put_((torch.from_numpy(index).to(table.device),), values)
+
+
+def best(scores: Tensor) -> Ints:
+    return scores.cpu().numpy().argmax(1)
+
+
 def with_blank_row(table: Tensor) -> Tensor:
     """The table under a row of zeros, which stands for "none"."""
     return nn.functional.pad(table, (0, 0, 1, 0))

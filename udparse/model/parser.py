@@ -11,12 +11,14 @@ import numpy as np
 import torch
 
 from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.marks import marked
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
 from udparse.model.batch import Batch, Batcher
-from udparse.model.confidence import Floats, marked, probability
+from udparse.model.confidence import Floats, probability
+from udparse.model.decoding import Prediction, decode
 from udparse.model.limits import require_completable, require_tags, require_within_limits
-from udparse.model.network import Network, Prediction
+from udparse.model.network import Network
 from udparse.model.pretrained import PretrainedEncoder
 from udparse.model.vocabulary import Vocabulary
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 CHUNK_WORDS = 16_000  # sorted by length together, and each distinct word encoded once
-BATCH_WORDS = 2_000  # padding included
+BATCH_WORDS = 1_000  # padding included
 
 
 class Analysis(NamedTuple):
@@ -62,7 +64,7 @@ class Parser:
         """
         from conllu import TokenList
 
-        from udparse.corpus.tokens import USAGE, from_tokens, to_tokens
+        from udparse.tokens import USAGE, from_tokens, to_tokens
 
         if isinstance(sentences, str | TokenList):
             raise UserError(USAGE)
@@ -77,24 +79,24 @@ class Parser:
         workers: int = 1,
     ) -> Iterator[Sentence]:
         """The sentences in their order, parsed a chunk at a time by each of `workers` threads."""
-        if (keep or confidence) and not self.network.arcs:
-            raise UserError(
-                "keep and confidence need arc scores, which recipe=dissertation does not learn. "
-                "Train with recipe=default or recipe=quick."
-            )
+        if keep or confidence:
+            self.require_arc_scorer()
         for given, analysis in self._analysed(sentences, keep, workers):
             if not confidence:
                 yield analysis.sentence
                 continue
             chances = probability(analysis.evidence, self.calibration)
             if keep:  # the user's own annotation is not in doubt
-                chances[
-                    [
-                        h != NO_HEAD and r != BLANK
-                        for h, r in zip(given.heads, given.deprels, strict=True)
-                    ]
-                ] = 1
+                labelled = np.array(given.deprels) != BLANK
+                chances[labelled & (np.array(given.heads) != NO_HEAD)] = 1
             yield marked(analysis.sentence, chances.tolist())
+
+    def require_arc_scorer(self) -> None:
+        if not self.network.arcs:
+            raise UserError(
+                "keep, confidence and suggest need arc scores, which recipe=dissertation does not "
+                "learn. Train with recipe=default or recipe=quick."
+            )
 
     def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
         return [analysis for _, analysis in self._analysed(sentences, keep=False, workers=1)]
@@ -133,10 +135,13 @@ class Parser:
         spellings, rows = self.batcher.spell(sentences)
         distinct = self.network.encoder.spell(spellings)
         parsed: dict[int, Analysis] = {}
-        for places in _by_length(sentences):
-            group = [sentences[place] for place in places]
-            prediction = self.network.predict(distinct, self.batch(group, rows, gold=keep))
-            parsed.update(zip(places, self._filled(group, prediction, keep), strict=True))
+        places = list(_by_length(sentences))
+        groups = [[sentences[place] for place in each] for each in places]
+        batches = [self.batch(group, rows, gold=keep) for group in groups]
+        for each, group, found in zip(
+            places, groups, decode(self.network, distinct, batches), strict=True
+        ):
+            parsed.update(zip(each, self._filled(group, found, keep), strict=True))
         return [(sentence, parsed[place]) for place, sentence in enumerate(sentences)]
 
     def _filled(self, given: list[Sentence], found: Prediction, keep: bool) -> Iterator[Analysis]:

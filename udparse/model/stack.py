@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from udparse.model.architecture import Architecture
-from udparse.model.batch import UNLABELLED, Batch
+from udparse.model.batch import UNLABELLED
 from udparse.model.encoder import Encoded
-from udparse.model.layers import Dropout, rows, with_blank_row
+from udparse.model.layers import Dropout, best, put, rows, with_blank_row
 from udparse.model.vocabulary import Vocabulary
 from udparse.transitions.batched import Machine, Trace
 from udparse.transitions.system import LEFT, MOVES, RIGHT, SHIFT, Ints
@@ -131,12 +131,23 @@ class StackLSTM(nn.Module):
         top_two = rows(outputs, np.stack([place, beneath], 1))
         return self.dropout(self.state(self.state.project(encoded.context), trace.window, top_two))
 
-    def steps(self, encoded: Encoded, batch: Batch, tags: Ints, relations: Ints) -> Iterator[Step]:
-        """Parse greedily, filling in `relations`, and `tags` if they are predicted on shift."""
+    def parse(self, encoded: Encoded, lengths: Ints, tags: Ints) -> tuple[Ints, Tensor]:
+        """Each word's head, and the scores of its relation."""
+        states, _, words, heads = zip(
+            *self.steps(encoded, lengths, tags, np.full_like(tags, UNLABELLED)), strict=True
+        )
+        last = np.empty_like(tags)  # a word's last move attaches it
+        last[np.concatenate(words) - 1] = np.arange(sum(map(len, words)))
+        first = np.repeat(np.cumsum(lengths) - lengths, lengths)
+        scores = self.relations(rows(torch.cat(states), last))
+        return np.maximum(np.concatenate(heads)[last] - first, 0), scores
+
+    def steps(self, encoded: Encoded, lengths: Ints, tags: Ints, relations: Ints) -> Iterator[Step]:
+        """Move greedily, filling in `relations`, and `tags` if they are predicted on shift."""
         words, projected = self._words(encoded), self.state.project(encoded.context)
         items = with_blank_row(self.shift(words, tags))
         memories = items.new_zeros(len(items), 2 * self.cell.size)  # of each word's last push
-        machine = Machine(batch.lengths)
+        machine = Machine(lengths)
         while len(machine.active):
             top_two = rows(memories, machine.window[:, :2])[..., : self.cell.size]
             state = self.state(projected, machine.window, top_two)
@@ -147,21 +158,15 @@ class StackLSTM(nn.Module):
                 (new,) = np.nonzero((moves == SHIFT) & (tags[moved - 1] == UNLABELLED))
                 word = moved[new] - 1
                 tags[word] = best(self.tagger(rows(state, new)))
-                items[batch.tensor(word + 1)] = self.shift(rows(words, word), tags[word])
+                put(items, word + 1, self.shift(rows(words, word), tags[word]))
             (arcs,) = np.nonzero((moves == LEFT) | (moves == RIGHT))
             if len(arcs):
                 relations[moved[arcs] - 1] = chosen = best(self.relations(rows(state, arcs)))
                 pairs = rows(items, np.stack([heads[arcs], moved[arcs]], 1))
-                items.index_copy_(
-                    0, batch.tensor(heads[arcs]), self.reduce(pairs, chosen, moves[arcs])
-                )
+                put(items, heads[arcs], self.reduce(pairs, chosen, moves[arcs]))
             top, second = machine.window[:, 0], machine.window[:, 1]
             pushed = self.cell(self.cell.project(rows(items, top)), rows(memories, second))
-            memories.index_copy_(0, batch.tensor(top), pushed)
+            put(memories, top, pushed)
 
     def _words(self, encoded: Encoded) -> Tensor:
         return encoded.context if self.contextual else encoded.words
-
-
-def best(scores: Tensor) -> Ints:
-    return scores.cpu().numpy().argmax(1)

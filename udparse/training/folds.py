@@ -1,6 +1,5 @@
 """Cross-validation: how good a parser is with no test set, and where its annotation slipped."""
 
-import hashlib
 import logging
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from random import Random
 from statistics import stdev
 from typing import Any
 
-from udparse.corpus.checks import sentence_key
+from udparse.corpus.checks import fingerprint
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.mixture import Mixture, has_arcs
@@ -26,11 +25,6 @@ log = logging.getLogger(__name__)
 LIKELY_SLIP = 0.8  # the confidence of a fold's other answer
 
 Fold = list[tuple[Sentence, Analysis]]
-
-
-def fingerprint(sentence: Sentence) -> str:
-    """By these a model remembers its target sentences, without holding their text."""
-    return hashlib.sha256(repr(sentence_key(sentence)).encode()).hexdigest()[:12]
 
 
 def deal(target: Corpus, folds: int, seen: Collection[str], seed: int) -> list[set[str]]:

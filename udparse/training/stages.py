@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.checks import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.files import write_text
@@ -80,7 +81,7 @@ def _provenance(earlier: dict[str, Any], data: Data, facts: dict[str, Any]) -> d
         for role, each in roles
         if each and each["sentences"]
     ]
-    seen = {*earlier.get("target_sentences", []), *map(folds.fingerprint, data.mixture.target)}
+    seen = {*earlier.get("target_sentences", []), *map(fingerprint, data.mixture.target)}
     return {
         "udparse": version("udparse"),
         "corpora": [*earlier.get("corpora", []), *corpora],

@@ -94,8 +94,8 @@ def _projective_order(heads: Ints) -> Ints:
 def exploratory_oracle(heads: Ints, chance: float) -> tuple[Ints, Ints]:
     """The moves to follow and the moves to learn, with one needless shift where there can be one.
 
-    The shift buries arcs that were due. Parsing goes on above them until their head is needed;
-    the top word then swaps beneath them, and they are shifted again and made. `chance`, from 0 to
+    The shift buries an arc that was due. Parsing goes on above it until its head is needed; the
+    top word then swaps beneath its two words, which are shifted again and joined. `chance`, from 0 to
     1, picks the place.
     """
     moves = static_oracle(heads)
@@ -108,20 +108,15 @@ def exploratory_oracle(heads: Ints, chance: float) -> tuple[Ints, Ints]:
         while moves[needed] == SHIFT or steps[needed, STACK_DEPTH] > steps[shift, STACK_DEPTH] + 1:
             needed += 1
         due, top = shift - 1, steps[needed, TOP]
-        while moves[needed] != SWAP and moves[due] in (LEFT, RIGHT):
-            if max(steps[due, TOP], steps[due, SECOND]) > top:
-                break
+        if moves[needed] != SWAP and max(steps[due, TOP], steps[due, SECOND]) < top:
             detours.append((due, shift, needed))
-            due -= 1
     if not detours:
         return moves, moves
     due, shift, needed = detours[int(chance * len(detours))]
-    buried = shift - due + 1
     followed = np.concatenate((
         moves[:due],
         moves[shift:needed],
-        np.full(buried, SWAP),
-        np.full(buried, SHIFT),
+        np.array([SWAP, SWAP, SHIFT, SHIFT]),
         moves[due:shift],
         np.full(1, LEFT + RIGHT - moves[needed]),  # the two words have changed sides
         moves[needed + 1 :],

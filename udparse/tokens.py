@@ -12,6 +12,7 @@ from conllu.serializer import serialize_field
 from udparse.corpus.labels import BLANK
 from udparse.corpus.reader import parse
 from udparse.corpus.sentence import Sentence
+from udparse.drawing import draw
 from udparse.errors import UserError
 
 USAGE = 'Give a list of sentences, each a list of words or a TokenList: parse([["A", "word"]]).'
@@ -28,8 +29,6 @@ class Word(conllu.Token):
 
 class ParsedSentence(conllu.TokenList):
     def _repr_html_(self) -> str:
-        from udparse.drawing import draw
-
         return draw(from_tokens(self))
 
 

@@ -1,0 +1,106 @@
+"""From a network's scores to trees. The stack parses; an arc scorer, if any, has the last word."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from udparse.corpus.sentence import NO_HEAD
+from udparse.model.arcs import ArcScorer
+from udparse.model.batch import UNLABELLED, Batch
+from udparse.model.confidence import Floats, evidence
+from udparse.model.encoder import Encoded
+from udparse.model.layers import best
+from udparse.model.network import Network
+from udparse.model.spanning import spanning_trees
+from udparse.model.stack import StackLSTM
+from udparse.transitions.system import Ints
+
+FORBIDDEN = -1e5
+
+
+class Prediction(NamedTuple):
+    """One entry a word."""
+
+    tags: Ints
+    heads: Ints
+    relations: Ints
+    evidence: Floats  # no columns without an arc scorer
+
+
+class Proposal(NamedTuple):
+    """The stack's tree for a batch."""
+
+    tags: Ints
+    heads: Ints
+    relation_scores: Tensor
+
+
+def decode(network: Network, distinct: Tensor, batches: Sequence[Batch]) -> Iterator[Prediction]:
+    """For each batch, the best trees that have its heads and tags, where it gives any."""
+    encoded = [network.encoder(distinct, batch) for batch in batches]
+    tags = list(map(_tags, encoded, batches))
+    proposals: Sequence[Proposal | None] = [None] * len(batches)
+    if network.stack:
+        proposals = _propose(network.stack, encoded, batches, tags)
+    for each, batch, batch_tags, proposal in zip(encoded, batches, tags, proposals, strict=True):
+        if network.arcs:
+            vote = network.architecture.vote or 0
+            yield Prediction(batch_tags, *_span(network.arcs, each, batch, proposal, vote))
+        elif proposal:
+            relations, nothing = best(proposal.relation_scores), np.empty((len(batch_tags), 0))
+            yield Prediction(proposal.tags, proposal.heads, relations, nothing)
+
+
+def _tags(encoded: Encoded, batch: Batch) -> Ints:
+    if encoded.tag_scores is None:
+        return batch.tags
+    return np.where(batch.tags == UNLABELLED, best(encoded.tag_scores), batch.tags)
+
+
+def _propose(
+    stack: StackLSTM, encoded: list[Encoded], batches: Sequence[Batch], tags: list[Ints]
+) -> list[Proposal]:
+    """The stack needs no padding, so all the batches step together."""
+    words = torch.cat([each.words for each in encoded])
+    context = torch.cat([each.context for each in encoded])
+    lengths, all_tags = np.concatenate([b.lengths for b in batches]), np.concatenate(tags)
+    heads, scores = stack.parse(Encoded(words, context, None), lengths, all_tags)
+    ends = np.cumsum([len(each) for each in tags])[:-1].tolist()
+    return list(
+        map(Proposal, np.split(all_tags, ends), np.split(heads, ends), scores.tensor_split(ends))
+    )
+
+
+def _span(
+    arcs: ArcScorer, encoded: Encoded, batch: Batch, proposal: Proposal | None, vote: float
+) -> tuple[Ints, Ints, Floats]:
+    head_scores, roles = arcs(encoded.context, batch)
+    chances, each = head_scores.cpu().numpy(), np.arange(len(head_scores))
+    scores = chances.copy()
+    if proposal:
+        scores[each, proposal.heads] += vote
+    (given,) = np.nonzero(batch.heads != NO_HEAD)
+    scores[given], scores[given, batch.heads[given]] = FORBIDDEN, 0
+    scores[batch.dependents, 0] = FORBIDDEN
+    heads = spanning_trees(scores, batch.lengths)
+
+    relation_scores, agreed = arcs.label(roles, batch, heads), np.zeros(len(heads), bool)
+    if proposal:
+        agreed = heads == proposal.heads
+        weight = batch.tensor(agreed)[:, None] / 2
+        relation_scores = relation_scores.lerp(proposal.relation_scores, weight)
+    sure = np.ones(len(heads), np.float32)
+    found = evidence(
+        np.exp(chances[each, heads]),
+        np.where(heads > 0, _best_chance(relation_scores), sure),
+        sure if encoded.tag_scores is None else _best_chance(encoded.tag_scores),
+        agreed,
+    )
+    return heads, best(relation_scores), found
+
+
+def _best_chance(scores: Tensor) -> Floats:
+    return scores.softmax(1).amax(1).cpu().numpy()
