@@ -32,7 +32,7 @@ def record(job: str, words: int, cost: Cost) -> None:
 
 def fingerprints(pool: list[Corpus]) -> None:
     """Reading and counting apart, one treebank in memory at a time."""
-    Fingerprint.count(find("sample_target").corpus, "")  # loads the compiled oracle
+    Fingerprint.count(find("sample_target").corpus)  # loads the compiled oracle
     gc.disable()  # as in the workers
     words, reading, counting = 0, [], []
     for corpus in pool:
@@ -40,7 +40,7 @@ def fingerprints(pool: list[Corpus]) -> None:
         sentences = list(corpus)
         reading.append(since(start))
         start = clocks()
-        words += Fingerprint.count(sentences, "").sizes["words"]
+        words += Fingerprint.count(sentences).sizes["words"]
         counting.append(since(start))
     for job, costs in {"count": counting, "read and count": reading + counting}.items():
         seconds, cpu_seconds = sum(c.seconds for c in costs), sum(c.cpu_seconds for c in costs)

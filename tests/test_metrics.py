@@ -12,7 +12,7 @@ import pytest
 
 from udparse.corpus.trees import cycles
 from udparse.plugin import MOVES, NO_HEAD, Corpus, Sentence, UserError, find, static_oracle
-from udparse_metrics import cache
+from udparse_metrics import cache, measures
 from udparse_metrics import fingerprint as counting
 from udparse_metrics.corpus import corpus_metrics
 from udparse_metrics.families import FAMILIES
@@ -242,6 +242,12 @@ def test_the_cache_follows_content_not_names(tmp_path, own_cache, monkeypatch):
     edited = write(tmp_path / "a.conllu", random_sentences(2, number=7))
     assert cache.fingerprint(corpus).sizes["sentences"] == 7
     assert cache.fingerprint(edited).sizes["words"] == edited.words
+
+
+def test_fingerprints_counted_directly_are_told_apart():
+    first, second = (counting.Fingerprint.count(random_sentences(seed)) for seed in (1, 2))
+    assert measures.cross("cosine", "pos", first, [first]) == pytest.approx(1)
+    assert measures.cross("cosine", "pos", first, [second]) < 1
 
 
 def test_a_file_that_changes_while_counted_is_not_cached(tmp_path, own_cache, monkeypatch):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from run_folders import write_run
 
 from udparse.plugin import Corpus, find, subsample
 from udparse_metrics.cache import fingerprint
@@ -62,15 +63,6 @@ def test_held_out_figures_leave_out_a_whole_language():
     assert conditions.held_out(values, [1, -1]).accuracy == pytest.approx(100 * 4 / 6)
 
 
-def entry(corpus, used=None):
-    sizes = {"sentences": len((used or corpus).sentences), "words": (used or corpus).words}
-    return {
-        "name": corpus.name,
-        "files": [*map(str, corpus.files)],
-        "sha256": corpus.digest,
-    } | sizes
-
-
 @pytest.fixture
 def study(tmp_path):
     """Runs in which the related sample helps, and the other gains a little, by chance."""
@@ -80,26 +72,20 @@ def study(tmp_path):
         file = tmp_path / f"first{size}.conllu"
         text = "".join(s.to_conllu() for s in sample.corpus.sentences[:size])
         file.write_text(text, encoding="utf-8")
-        gains = {"": [0] * 20, "sample_related": [3] * 20, "sample_unrelated": [6, -5] * 10}
+        gains = {"": [0] * 20, "sample_related": [2] * 20, "sample_unrelated": [4, -3] * 10}
         for seed, (name, gain) in ((s, item) for s in (0, 1) for item in gains.items()):
-            counts = [[30, size + 4 * seed + 2 + g] for g in gain]
-            supplements = [entry(find(name).corpus)] if name else []
-            data = {"target": entry(find(str(file)).corpus), "supplements": supplements}
-            record = {"format_version": 1, "seed": seed, "test_counts": counts}
-            record["test"] = {"las": sum(right for _, right in counts) / 6}
-            record["data"] = data | {"dev": None, "test": entry(sample.test)}
-            (folder := tmp_path / f"runs/{size}/{name or 'none'}-{seed}").mkdir(parents=True)
-            (folder / "results.json").write_text(json.dumps(record))
+            right = [size // 2 + 2 * seed + 1 + g for g in gain]
+            folder = tmp_path / f"runs/{size}/{name or 'none'}-{seed}"
+            write_run(folder, [name] * bool(name), seed, right, target=find(str(file)).corpus)
     return tmp_path / "runs"
 
 
 def test_runs_are_paired_by_seed_and_bootstrapped(study):
-    results = [r for r in read_results(study) if r.target.name == "first4"]
-    found = {r.supplement and r.supplement.name: (r.gain, r.improvement) for r in results}
+    results = [r for r in read_results(study, True) if r.target.name == "first4"]
+    found = {r.supplement.name: (r.gain, r.improvement) for r in results}
     assert found == {
-        None: (0, 0),
         "sample_related": pytest.approx((10, 10)),
-        "sample_unrelated": pytest.approx((10 / 6, 0)),
+        "sample_unrelated": pytest.approx((2.5, 0)),
     }
 
 
@@ -115,7 +101,7 @@ def test_fits_from_runs_are_saved_and_used(study, cli, tmp_path):
     arguments = "metrics", "corpus=sample_target", "predictor=surface.sentences", "format=json"
     expected = json.loads(cli(*arguments, f"fitted={line}").out)["expected"]
     sentences = len(find("sample_target").corpus.sentences)
-    assert expected["las"] == pytest.approx((sentences + 4) / 0.3)
+    assert expected["las"] == pytest.approx(min(100, (sentences + 4) * 2.5))
     assert "udparse regress" in cli(*arguments, f"fitted={fit}").err
     assert "all_significant" in cli("thresholds", f"results={study}").out
 
@@ -124,19 +110,35 @@ def test_damaged_runs_and_changed_data_are_left_out(study, caplog):
     (study / "8/sample_related-0/results.json").write_text("{")
     with (study.parent / "first4.conllu").open("a") as stream:
         stream.write(find("sample_related").corpus.sentences[0].to_conllu())
-    assert {result.target.name for result in read_results(study)} == {"first8", "first16"}
-    assert "damaged" in caplog.text
-    assert "first4 has changed" in caplog.text
+    assert {result.target.name for result in read_results(study, True)} == {"first8", "first16"}
+    assert "Damaged" in caplog.text
+    assert "no longer on disk, so not measured: first4" in caplog.text
+
+
+def test_an_untidy_file_has_not_changed(tmp_path):
+    text = "".join(s.to_conllu() for s in find("sample_target").corpus)
+    (file := tmp_path / "untidy.conllu").write_text(text.replace("\n\n", "\n\n\n"), "utf-8")
+    write_run(tmp_path / "run", target=find(str(file)).corpus)
+    assert [result.target.files for result in read_results(tmp_path, False)] == [(file,)]
+
+
+def test_runs_of_other_settings_are_not_pooled(study, cli):
+    write_run(study / "dropout/alone", right=2, recipe={"dropout": 0.5})
+    refusal = cli("regress", f"results={study}")
+    assert refusal.status and "setup=2" in refusal.err and "recipe.dropout=0.5" in refusal.err
+    assert "3 targets" in cli("regress", f"results={study}", "setup=1").out
+    assert [result.las for result in read_results(study, False, 2)] == [10]
+    assert len(read_results(study, True)) == 6
+    write_run(study / "dropout/joined", ["sample_related"], recipe={"dropout": 0.5}, cap=50)
+    assert "cap=50" in cli("thresholds", f"results={study}").err
 
 
 def test_a_subsampled_target_is_measured_as_it_was_trained_on(tmp_path):
     whole = find("sample_related").corpus
-    part = subsample(whole, 3, None, 100)
-    data = {"target": entry(whole, part), "supplements": []}
-    record = {"format_version": 1, "seed": 3, "dev": {"las": 50}, "data": data}
-    (tmp_path / "results.json").write_text(json.dumps(record))
-    [result] = read_results(tmp_path)
-    assert (result.target.sentences, result.las) == (part.sentences, 50)
+    for seed in 3, 4:
+        write_run(tmp_path / str(seed), [], seed, seed, "dev", target=whole, target_sentences=5)
+    found = [(result.target.sentences, result.las) for result in read_results(tmp_path, False)]
+    assert found == [(subsample(whole, seed, 5, None).sentences, 5 * seed) for seed in (3, 4)]
 
 
 def test_a_table_with_p_values(study, cli):
@@ -148,17 +150,21 @@ def test_a_table_with_p_values(study, cli):
         "first8.conllu\tnowhere\t10\t13\t\n"
     )
     table.write_text(text)
-    assert [(r.gain, r.improvement) for r in read_results(table)] == [(0, 0), (10, 10), (3, 0)]
+    assert [(r.gain, r.improvement) for r in read_results(table, True)] == [(10, 10), (3, 0)]
     assert "needs 3 targets" in cli("regress", f"results={table}").err
     assert "would overwrite" in cli("thresholds", f"results={table}", f"save={table}").err
     table.write_text(text.replace("\t20\t", "\ttwenty\t"))
     assert "results.tsv:2" in cli("thresholds", f"results={table}").err
+    table.write_text(text.replace("single_source_las", "Single-source LAS"))
+    assert [result.las for result in read_results(table, False)] == [10]
+    table.write_text(text.replace("first4.conllu", ""))
+    assert "results.tsv:2: target is empty" in cli("regress", f"results={table}").err
     table.write_text("corpus,score\na,1\n")
     assert "separated by tabs" in cli("regress", f"results={table}").err
 
 
 def test_transition_ttr_predicts_her_las_and_is_the_default(ud):
-    results = read_results(REFERENCE / "gokcen-single-source.tsv")
+    results = read_results(REFERENCE / "gokcen-single-source.tsv", False)
     columns = [
         (fingerprint(r.target).counts["transitions"].ttr, r.las, r.language) for r in results
     ]

@@ -6,42 +6,13 @@ import pytest
 from browser import browser, visit  # noqa: F401
 from hypothesis import given
 from hypothesis import strategies as st
+from run_folders import SENTENCES, WORDS, write_run
 
-from udparse.plugin import Corpus, compare, find, subsample
-from udparse_report.conditions import holm
+from udparse.plugin import Corpus, compare, find
+from udparse_report.significance import holm
 
 TARGET, RELATED, UNRELATED = "sample_target", "sample_related", "sample_unrelated"
-SENTENCES, WORDS = 40, 20
 HOSTILE = '=<img src=x onerror="alert(1)"></svg>$\\bad{$ 語\x07'
-
-
-def facts(corpus, used=None):
-    used = used or corpus
-    names = {"name": corpus.name, "files": list(map(str, corpus.files)), "sha256": corpus.digest}
-    return names | {"sentences": len(used.sentences), "words": used.words}
-
-
-def write_run(folder, supplements=(), seed=0, right=8, split="test", seconds=10, **changes):
-    """A finished run that gets `right` words of each sentence right, or a list of that."""
-    target = changes.pop("target", None) or find(TARGET).corpus
-    named = changes.pop("named", "auto")
-    supplements = [find(s).corpus if isinstance(s, str) else s for s in supplements]
-    identity = {"selection": {}, "cap": None, "fine_tune": True, "recipe": {"dropout": 0.25}}
-    identity |= {"target_sentences": None, "target_words": None, "seed": seed}
-    identity |= {"the target data": target.digest, "the dev data": None, "the test data": split}
-    identity |= {"the supplements": [[f"{s.digest}{seed}", 1.0] for s in supplements]} | changes
-    used = subsample(target, seed, identity["target_sentences"], None)
-    results = {"seconds": seconds, "target": target.name, "seed": seed}
-    results["data"] = {"target": facts(target, used), "supplements": list(map(facts, supplements))}
-    results["curve"] = [{"epoch": e, "loss": 5 / e, "dev_las": 9.0 * e} for e in (1, 2, 3)]
-    if split:
-        rights = right if isinstance(right, list) else [right] * SENTENCES
-        results[split] = {"las": 100 * sum(rights) / WORDS / len(rights), "uas": 70, "upos": None}
-        results[f"{split}_counts"] = [[WORDS, each] for each in rights]
-    folder.mkdir(parents=True)
-    for name, document in ("run.json", {"identity": identity}), ("results.json", results):
-        (folder / name).write_text(json.dumps({"format_version": 1} | document))
-    (folder / "config.yaml").write_text(json.dumps({"supplements": named}))
 
 
 def write_plan(folder, jobs, **changes):

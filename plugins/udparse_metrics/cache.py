@@ -112,7 +112,7 @@ def _count(corpus: Corpus, path: Path) -> Fingerprint | None:
         corpus = Corpus(corpus.name, corpus.files)  # without sentences read before a change
     elif broken := next((s for s in corpus if any(cycles(s.heads))), None):
         raise UserError(f"{broken.place()}: the heads form a cycle.")
-    counted = Fingerprint.count(corpus, path.stem)
+    counted = Fingerprint.count(corpus)
     if _file_name(corpus) != path.name:
         return None
     try:

@@ -92,7 +92,11 @@ def _print_metrics(groups: dict[str, dict[str, float]], basis: str) -> None:
 
 
 def regress(
-    results: str, save: str | None = None, threads: int | None = None, format: Format = "table"
+    results: str,
+    setup: int | None = None,
+    save: str | None = None,
+    threads: int | None = None,
+    format: Format = "table",
 ) -> None:
     """Find the metrics that predict LAS, from the results of training on targets alone.
 
@@ -101,6 +105,7 @@ def regress(
 
     Keys:
       results=  a folder of runs, or a TSV file with the columns treebank and las
+      setup=    which runs to fit, if the folder has several recipes or settings (it lists them)
       save=     write the lines to a JSON file, for `udparse metrics fitted=`
       threads=  the most processes to count with (one a core)
       format=   table (default), json or tsv
@@ -114,7 +119,7 @@ def regress(
     from udparse_metrics.study import read_results
 
     path = user_path(results)
-    found = regress_all(read_results(path), threads)
+    found = regress_all(read_results(path, supplemented=False, setup=setup), threads)
     if save:
         fits.save(save, {r.metric: r.line for r in found}, path.resolve().name, [path])
     columns = "r2", "held_out_r2", "p_value", "linear_r2", "log_r2"
@@ -129,6 +134,7 @@ def regress(
 
 def thresholds(
     results: str,
+    setup: int | None = None,
     direction: Literal["best", "expected"] = "best",
     save: str | None = None,
     threads: int | None = None,
@@ -143,6 +149,7 @@ def thresholds(
     Keys:
       results=    a folder of runs, or a TSV file with the columns target, supplements,
                   single_source_las, multi_source_las and, if it is known, p_value
+      setup=      which runs to fit, if the folder has several recipes or settings (it lists them)
       direction=  best (default) fits it too; expected takes more similar to be better
       save=       write the thresholds to a JSON file, for `udparse rank scorer.fitted=`
       threads=    the most processes to count with (one a core)
@@ -158,7 +165,7 @@ def thresholds(
     from udparse_metrics.thresholds import Conditions
 
     path = user_path(results)
-    conditions = Conditions(read_results(path))
+    conditions = Conditions(read_results(path, supplemented=True, setup=setup))
     found = conditions.predictors(direction == "best", threads)
     if save:
         chosen = {p.metric: p.threshold for p in found if p.threshold}

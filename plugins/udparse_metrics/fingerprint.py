@@ -1,8 +1,10 @@
 """All that the n-gram metrics need to know of a corpus, and its form on disk."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +23,14 @@ FIELDS = ("keys", "counts", "tokens", "squares")
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    digest: str
     sizes: dict[str, int]
     layers: frozenset[str]
     counts: dict[str, Counts]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its distinct sentences, which settle every count."""
+        return hashlib.sha256(self.counts[SENTENCES].keys.tobytes()).hexdigest()
 
     @property
     def families(self) -> list[str]:
@@ -32,7 +38,7 @@ class Fingerprint:
         return [f for f in FAMILIES if FAMILIES[f] <= self.layers and self.counts[f].tokens]
 
     @classmethod
-    def count(cls, sentences: Iterable[Sentence], digest: str) -> "Fingerprint":
+    def count(cls, sentences: Iterable[Sentence]) -> "Fingerprint":
         """Sizes are of all the sentences; n-grams are of each distinct sentence once."""
         sizes = Counter(dict.fromkeys(SIZES, 0))
         layers: set[str] = set()
@@ -53,7 +59,7 @@ class Fingerprint:
         parts[SENTENCES] = [Counts.of(np.fromiter(seen, np.uint64))]
         none = [Counts.of(np.empty(0, np.uint64))]
         counts = {name: Counts.merge(parts.pop(name) or none) for name in VOCABULARIES}
-        return cls(digest, dict(sizes), frozenset(layers), counts)
+        return cls(dict(sizes), frozenset(layers), counts)
 
     def save(self, path: Path) -> None:
         """As one NumPy record, which can be mapped into memory without being read."""
@@ -75,7 +81,7 @@ class Fingerprint:
             keys, frequencies, total, squares = (record[f"{name} {field}"] for field in FIELDS)
             counts[name] = Counts(keys, frequencies, int(total), float(squares))
         sizes = {name: int(record[name]) for name in SIZES}
-        return cls(path.stem, sizes, frozenset(str(record["layers"]).split()), counts)
+        return cls(sizes, frozenset(str(record["layers"]).split()), counts)
 
 
 def _batches(sentences: Iterable[Sentence]) -> Iterator[Batch]:

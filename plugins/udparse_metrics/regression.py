@@ -29,7 +29,6 @@ class Regression:
 
 def regress_all(results: Sequence[Result], threads: int | None = None) -> list[Regression]:
     """For the targets trained alone, each metric that all of them have, best first."""
-    results = [result for result in results if not result.supplement]
     if len(results) < FEWEST:
         raise UserError(
             f"A regression needs {FEWEST} targets trained alone, and {len(results)} can be used "

@@ -1,11 +1,17 @@
 """The score of a trained parser, with the corpora behind it."""
 
+import logging
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from udparse.plugin import Corpus
 from udparse_metrics.languages import language_code
+
+log = logging.getLogger("udparse.metrics")
+
+SIGNIFICANCE = 0.05
+NAMES_SHOWN = 20
 
 LeftOut = dict[str, list[str]]  # the names of results that cannot be used, by cause
 
@@ -33,5 +39,12 @@ def join(corpora: Iterable[Corpus]) -> Corpus:
 
 def number(text: str) -> float:
     if not math.isfinite(number := float(text)):
-        raise ValueError(f"'{text}' is not a score")
+        raise ValueError(text)
     return number
+
+
+def warn(left_out: LeftOut) -> None:
+    for cause, repeated in left_out.items():
+        names = list(dict.fromkeys(repeated))
+        more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
+        log.warning("Left out. %s: %s%s.", cause, ", ".join(names[:NAMES_SHOWN]), more)

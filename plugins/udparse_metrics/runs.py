@@ -1,116 +1,144 @@
-"""Results from a folder of runs."""
+"""What a folder of runs records. Nothing here needs the treebanks."""
 
 import json
-import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
-from udparse import plugin
-from udparse.plugin import Corpus, UserError, find, subsample
-from udparse_metrics.cache import fingerprint
-from udparse_metrics.results import LeftOut, Result, join, number
+from omegaconf import OmegaConf
 
-RUN_FORMAT = 1
+from udparse.plugin import UserError
+from udparse_metrics.results import LeftOut, number
+
+IDENTITY, CONFIG, RESULTS = "run.json", "config.yaml", "results.json"
+FORMAT_VERSION = 1
+SPLITS = ("test", "dev", "folds")  # a run is judged on the first that it has
+# Keys of a run's identity: those that say which data is the target, and those that change
+# nothing unless there is a supplement. All the others are its setup.
+SAMPLE = ("the target data", "the dev data", "the test data", "target_sentences", "target_words")
+TREATMENT = ("selection", "cap", "fine_tune")
+
+Settings = frozenset[tuple[str, str]]  # dotted keys, and their values as they would be typed
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
-class _Run:
+class Source:
+    """A corpus that a run read, and how much of it the run used."""
+
+    name: str
+    files: tuple[str, ...]
+    digest: str
+    sentences: int
+    words: int
+
+
+@dataclass(frozen=True)
+class Run:
     folder: Path
     seed: int
-    target: Corpus
-    test: Corpus | None
-    supplements: tuple[Corpus, ...]
-    las: float
-    counts: list[tuple[int, int]]
+    target_name: str
+    target: Source | None
+    scored_on: Source | None
+    supplements: tuple[Source, ...]
+    doses: tuple[tuple[float, int | None], ...]  # each supplement's weight and its own cap
+    setup: Settings
+    sample: Settings
+    treatment: Settings
+    split: str | None
+    scores: dict[str, float]
+    counts: list[tuple[int, int]]  # for each sentence, the words scored and those right
+    curves: dict[str, dict[int, float]]  # by quantity and epoch
+    seconds: float
+
+    @property
+    def target_words(self) -> int:
+        return self.target.words if self.target else 0
 
 
-def read_runs(folder: Path, left_out: LeftOut) -> Iterator[Result]:
-    """One result a condition: the mean over its runs, each compared with its own baseline."""
-    by_target: dict[tuple, dict[tuple, list[_Run]]] = defaultdict(lambda: defaultdict(list))
-    corpus = cache(_corpus)
-    for file in sorted(folder.rglob("results.json")):
+def read_runs(root: Path, left_out: LeftOut) -> list[Run]:
+    folders = {file.parent for name in (IDENTITY, RESULTS) for file in root.rglob(name)}
+    return list(read_each(_run, sorted(folders), left_out))
+
+
+def printable(text: Any) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def read_each(
+    read: Callable[[Path], Found], paths: list[Path], left_out: LeftOut
+) -> Iterator[Found]:
+    for path in paths:
         try:
-            run = _run(file, corpus)
+            yield read(path)
         except UserError as error:
-            left_out[str(error)].append(str(file.parent))
-        except (ValueError, LookupError, TypeError, AttributeError):
-            left_out["results.json is damaged or of another version"].append(str(file.parent))
-        else:
-            condition = tuple(sorted(supplement.digest for supplement in run.supplements))
-            by_target[run.target.digest, run.test and run.test.digest][condition].append(run)
-    for conditions in by_target.values():
-        for supplements, runs in conditions.items():
-            first, las = runs[0], fmean(run.las for run in runs)
-            if not supplements:
-                yield Result(first.target, first.test, las)
-            elif () not in conditions:
-                left_out["no run has the target alone"].append(first.target.name)
-            else:
-                gains = zip(*(_gain(run, conditions[()]) for run in runs), strict=True)
-                joined = join(first.supplements)
-                yield Result(first.target, first.test, las, joined, *map(fmean, gains))
+            left_out[str(error)].append(str(path))
+        except Exception:  # in whatever way a file is broken, the others are still read
+            left_out["Damaged or missing files"].append(str(path))
 
 
-def _run(file: Path, corpus: Callable[..., Corpus]) -> _Run:
-    def recorded(entry: Mapping[str, Any]) -> Corpus:
-        return corpus(entry["name"], tuple(entry["files"]), entry["sha256"])
-
-    record = json.loads(file.read_bytes())
-    if record["format_version"] != RUN_FORMAT:
-        raise ValueError
-    data = record["data"]
-    split = next((s for s in ("test", "dev") if (record.get(s) or {}).get("las") is not None), None)
-    if split is None:
-        raise UserError("the run has no test or dev score")
-    if not data.get("target") or not data["target"]["words"]:
-        raise UserError("the run did not train on its target")
-    used = data["target"]
-    target = _part(recorded(used), record["seed"], used["sentences"], used["words"])
-    test = recorded(data[split]) if (data.get(split) or {}).get("files") else None
-    supplements = tuple(map(recorded, data["supplements"]))
-    counts = record.get("test_counts") or []
-    las = number(record[split]["las"])
-    return _Run(file.parent, record["seed"], target, test, supplements, las, counts)
+def read_document(file: Path) -> dict[str, Any]:
+    document = json.loads(file.read_bytes())
+    if document["format_version"] > FORMAT_VERSION:
+        raise UserError("Written by a later udparse")
+    return document
 
 
-def _corpus(name: str, files: tuple[str, ...], digest: str) -> Corpus:
-    """The corpus that a run read: where it was then, or wherever its name leads now."""
-    found = [Corpus(name, map(Path, files))]
-    if not all(map(os.path.isfile, files)):
-        try:
-            treebank = find(name)
-            found = [c for c in (treebank.train, treebank.dev, treebank.test) if c]
-        except UserError:
-            found = []
-    for corpus in found:
-        if corpus.digest == digest:
-            return corpus
-    raise UserError(f"the data of {name} has changed or is gone")
-
-
-def _part(whole: Corpus, seed: int, sentences: int, words: int) -> Corpus:
-    """What a run used of its target: all of it, its seed's sample, or the sentences with trees."""
-    if fingerprint(whole).sizes["words"] == words:
-        return whole
-    trees = Corpus.of(whole.name, (sentence for sentence in whole if sentence.has_tree))
-    for part in subsample(whole, seed, sentences, None), trees:
-        if part.words == words:
-            return part
-    raise UserError("the run trained on an unknown part of its target")
-
-
-def _gain(run: _Run, baselines: list[_Run]) -> tuple[float, float]:
-    """The gain and the improvement over the baseline of the same seed, in the nearest folder."""
-    baseline = max(
-        baselines,
-        key=lambda b: (b.seed == run.seed, len(os.path.commonpath([b.folder, run.folder]))),
+def _run(folder: Path) -> Run:
+    identity = read_document(folder / IDENTITY)["identity"]
+    if not (folder / RESULTS).exists():
+        raise UserError("Unfinished")
+    results = read_document(folder / RESULTS)
+    seed, weighted = int(identity.pop("seed")), identity.pop("the supplements")
+    sample = _settings({key: identity.pop(key) for key in SAMPLE})
+    treatment = _settings({key: identity.pop(key) for key in TREATMENT})
+    split = next((s for s in SPLITS if (results.get(s) or {}).get("las") is not None), None)
+    scores = results[split] if split else {}
+    data, curve = results["data"], results["curve"]
+    supplements = tuple(map(_source, data["supplements"]))
+    caps = _own_caps(folder, len(supplements))
+    return Run(
+        folder=folder,
+        seed=seed,
+        target_name=printable(results["target"]),
+        target=_source(data["target"]) if data["target"] else None,
+        scored_on=_source(data[split]) if data.get(split) else None,
+        supplements=supplements,
+        doses=tuple((float(each[1]), cap) for each, cap in zip(weighted, caps, strict=True)),
+        setup=_settings(identity),
+        sample=sample,
+        treatment=treatment if supplements else frozenset(),
+        split=split,
+        scores={k: number(scores[k]) for k in ("las", "uas", "upos") if scores.get(k) is not None},
+        counts=[(int(words), int(right)) for words, right in results.get(f"{split}_counts", ())],
+        curves={
+            key: {int(row["epoch"]): float(row[key]) for row in curve if row.get(key) is not None}
+            for key in ("loss", "dev_las")
+        },
+        seconds=number(results["seconds"]),
     )
-    gain = run.las - baseline.las
-    if not run.counts or [c[0] for c in run.counts] != [c[0] for c in baseline.counts]:
-        return gain, gain
-    return gain, plugin.compare(run.counts, baseline.counts).improvement
+
+
+def _source(facts: Mapping[str, Any]) -> Source:
+    name, files = printable(facts["name"]), tuple(map(str, facts["files"]))
+    return Source(name, files, str(facts["sha256"]), int(facts["sentences"]), int(facts["words"]))
+
+
+def _own_caps(folder: Path, supplements: int) -> list[int | None]:
+    """The identity has only the sample that a cap led to, which differs from seed to seed."""
+    if not supplements:
+        return []
+    config: Any = OmegaConf.to_container(OmegaConf.load(folder / CONFIG))
+    named = config["supplements"] if isinstance(config["supplements"], list) else []
+    caps = [each.get("cap") if isinstance(each, dict) else None for each in named]
+    return [cap and int(cap) for cap in caps + [None] * supplements][:supplements]
+
+
+def _settings(value: Any, key: str = "") -> Settings:
+    if isinstance(value, dict):
+        return frozenset().union(*(_settings(v, f"{key}.{k}") for k, v in value.items()))
+    if value is None:
+        return frozenset()
+    typed = value if isinstance(value, str) else json.dumps(value)
+    return frozenset([(printable(key[1:]), printable(typed))])

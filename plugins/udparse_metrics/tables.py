@@ -1,13 +1,13 @@
 """Results from a TSV file, such as those of Gokcen's appendix."""
 
 import csv
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from udparse.plugin import UserError, catalogue, find, find_all
-from udparse_metrics.results import LeftOut, Result, join, number
+from udparse_metrics.results import SIGNIFICANCE, LeftOut, Result, join, number
 
-SIGNIFICANCE = 0.05
 COLUMNS = (
     "It needs the columns treebank and las, or else target, supplements, single_source_las and "
     "multi_source_las, separated by tabs."
@@ -16,28 +16,23 @@ COLUMNS = (
 
 def read_table(path: Path, left_out: LeftOut) -> Iterator[Result]:
     alone = set()
-    for line, row in _rows(path):
-        name = row.get("target") or row.get("treebank", "")
+    for place, row in _rows(path):
+        name = _cell(place, row, "target", "treebank")
         supplements = [s.strip() for s in row.get("supplements", "").split(",") if s.strip()]
         if supplements == ["none"]:
             supplements = []
-        try:
-            single = number(row.get("single_source_las") or row["las"])
-            multi = number(row["multi_source_las"]) if supplements else single
-            significant = number(row.get("p_value") or "0") < SIGNIFICANCE
-        except KeyError as error:
-            raise UserError(f"{path}:{line}: {error} is missing. {COLUMNS}") from None
-        except ValueError as error:
-            raise UserError(f"{path}:{line}: {error}. Scores are numbers, such as 61.5.") from None
+        single = _score(place, row, "single_source_las", "las")
+        multi = _score(place, row, "multi_source_las") if supplements else single
+        significant = not row.get("p_value") or _score(place, row, "p_value") < SIGNIFICANCE
         try:
             treebank = find(_beside(path, name))
             others = find_all(_beside(path, other) for other in supplements)
         except UserError:
-            left_out["a corpus is not on disk"].append("+".join([name, *supplements]))
+            left_out["A corpus is not on disk"].append("+".join([name, *supplements]))
             continue
         # Without both splits, this is not the treebank that the score was measured on.
         if name.lower() in catalogue() and not (treebank.train and treebank.test):
-            left_out["the target lacks its training or test set here"].append(name)
+            left_out["The target lacks its training or test set here"].append(name)
             continue
         if (name, single) not in alone:
             alone.add((name, single))
@@ -49,14 +44,35 @@ def read_table(path: Path, left_out: LeftOut) -> Iterator[Result]:
             )
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _cell(place: str, row: dict[str, str], *columns: str) -> str:
+    """The cell of the first of the columns that the table has."""
+    column = next((column for column in columns if column in row), None)
+    if column is None:
+        found = ", ".join(map(repr, row))[:200]
+        raise UserError(f"{place}: no column is {' or '.join(columns)}, of {found}. {COLUMNS}")
+    if not row[column]:
+        raise UserError(f"{place}: {column} is empty. Fill it in, or delete the row.")
+    return row[column]
+
+
+def _score(place: str, row: dict[str, str], *columns: str) -> float:
+    text = _cell(place, row, *columns)
+    try:
+        return number(text)
+    except ValueError:
+        raise UserError(f"{place}: {text!r} is not a plain number, such as 61.5.") from None
+
+
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's `file:line` and cells. `Single-source LAS` heads `single_source_las`."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
-            reader = csv.DictReader(stream, delimiter="\t")
-            for row in reader:
-                cells = {k.strip().lower(): v.strip() for k, v in row.items() if k and v}
-                if any(cells.values()):
-                    yield reader.line_num, cells
+            reader = csv.reader(stream, delimiter="\t")
+            rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
+            header = [re.sub(r"[\s-]+", "_", name.lower()) for name in next(rows, [])]
+            for row in rows:
+                cells = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
+                yield f"{path}:{reader.line_num}", cells
     except (UnicodeDecodeError, csv.Error):
         raise UserError(f"{path} is not a table in UTF-8. {COLUMNS}") from None
 

@@ -37,10 +37,10 @@ class Predictor:
 
 
 class Conditions:
-    """The results that have a supplement."""
+    """Results that each have a supplement."""
 
     def __init__(self, results: Sequence[Result]) -> None:
-        self.results = [result for result in results if result.supplement]
+        self.results = results
         self.significant = np.array([r.improvement > LEAST_IMPROVEMENT for r in self.results])
         self.gains = np.array([result.gain for result in self.results])
         self.languages = np.array([result.language for result in self.results])

@@ -8,7 +8,6 @@ from udparse.plugin import UserError, open_output, print_json, print_table, prin
 log = logging.getLogger("udparse.report")
 
 FORMAT_VERSION = 1
-NAMES_SHOWN = 5
 PRINTED = ("target", "supplements", "settings", "split", "seeds", "las", "gain", "verdict")
 
 
@@ -34,13 +33,12 @@ def report(
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise UserError(f"output={output} must name a file that ends in .html, such as study.html.")
 
+    from udparse_metrics.results import warn
     from udparse_report.page import render
     from udparse_report.study import read_study
 
     study, table = read_study(folder), page.with_suffix(".tsv")
-    for cause, names in study.left_out.items():
-        more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
-        log.warning("%s: %s%s.", cause, ", ".join(names[:NAMES_SHOWN]), more)
+    warn(study.left_out)
     rows = study.rows()
     with open_output(str(page)) as html, open_output(str(table)) as tsv:
         html.write(render(study, table.name))

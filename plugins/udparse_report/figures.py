@@ -10,12 +10,12 @@ from statistics import fmean
 import numpy as np
 
 from udparse_metrics import fitted
+from udparse_metrics.conditions import Condition, Target, distinguish
 from udparse_metrics.regression import FEWEST
+from udparse_metrics.runs import Settings
 from udparse_metrics.thresholds import LEAST_IMPROVEMENT
 from udparse_report.charts import GREY, INK, Chart, Point
-from udparse_report.conditions import Condition, Target, distinguish
 from udparse_report.measures import OF_TARGET, RELATEDNESS
-from udparse_report.runs import Settings
 from udparse_report.study import Setup, Study
 
 MARKS = {"helps": ("#11805f", "o"), "hurts": ("#c8451f", "v")}

@@ -1,20 +1,19 @@
 """What could be known of a condition before it was trained."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from pathlib import Path
 from statistics import fmean
 
 from udparse.plugin import Corpus, UserError
 from udparse_metrics import languages
+from udparse_metrics.conditions import Condition
 from udparse_metrics.pairs import Pair
-from udparse_metrics.results import LeftOut, join
-from udparse_metrics.runs import _corpus, _part
+from udparse_metrics.results import LeftOut
+from udparse_metrics.runs import Run
 from udparse_metrics.scorers import cosine_ttr
-from udparse_report.conditions import Condition
-from udparse_report.runs import Plan, Run, Source
+from udparse_metrics.sources import Sources
+from udparse_report.plans import Plan
 
 RELATEDNESS = ("same language", "same genus", "same family", "unrelated", "unknown")
 OF_TARGET = {"ttr": "ttr.aggregate", "transition_ttr": "ttr.transitions"}
@@ -25,7 +24,6 @@ OF_PAIR = {
     "syntax": "cosine.transitions",
 }
 SCORER = "cosine_ttr"
-TARGETS_KEPT = 16
 
 
 @dataclass(frozen=True)
@@ -47,12 +45,10 @@ class Measurer:
     """Corpora that cannot be measured are noted in `missing`."""
 
     def __init__(self, plans: list[Plan], missing: LeftOut) -> None:
-        self.missing = missing
+        self.sources = Sources(missing)
         self.planned = {
             j.folder: (p, j.score) for p in plans for j in p.jobs if j.score is not None
         }
-        self.on_disk: Callable[..., Corpus] = cache(_corpus)
-        self.part = lru_cache(TARGETS_KEPT)(_part)
 
     def __call__(self, condition: Condition) -> Measures:
         by_seed = list(map(self._metrics, condition.runs))
@@ -67,28 +63,18 @@ class Measurer:
         return Measures(_relatedness(condition.first), scorer, threshold, **means)
 
     def _metrics(self, run: Run) -> dict[str, float]:
-        if not run.target or not (target := self._find(run.target, run.seed)):
+        if not (target := self.sources.target(run)):
             return {}
-        pair, names = Pair(target, target), OF_TARGET
-        supplements = list(map(self._find, run.supplements))
-        if supplements and all(supplements):
-            pair, names = Pair(target, join(filter(None, supplements))), OF_TARGET | OF_PAIR
+        supplements = self.sources.supplements(run)
+        pair, names = (
+            Pair(target, supplements or target),
+            OF_TARGET | (OF_PAIR if supplements else {}),
+        )
         metrics = {}
         for key, name in names.items():
             with suppress(UserError):  # the target lacks the annotation for it
                 metrics[key] = pair.value(name)
         return metrics
-
-    def _find(self, source: Source, seed: int | None = None) -> Corpus | None:
-        """The whole corpus, or given a seed, the part of it that was trained on."""
-        try:
-            whole = self.on_disk(source.name, source.files, source.digest)
-            if seed is None or not source.words:
-                return whole
-            return self.part(whole, seed, source.sentences, source.words)
-        except (UserError, OSError):
-            self.missing["Changed or no longer on disk, so not measured"].append(source.name)
-            return None
 
 
 def _relatedness(run: Run) -> str | None:

@@ -5,9 +5,9 @@ from itertools import count
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from udparse_metrics.runs import printable
 from udparse_report import figures
 from udparse_report.charts import drawing
-from udparse_report.runs import printable
 from udparse_report.study import Study
 
 

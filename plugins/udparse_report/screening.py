@@ -6,7 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from udparse_report.runs import Job, Plan, Run
+from udparse_metrics.runs import Run
+from udparse_report.plans import Job, Plan
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from udparse.plugin import UserError
+from udparse_metrics.conditions import Condition, Target, arrange, deviation, differences
 from udparse_metrics.results import LeftOut
-from udparse_report.conditions import Condition, Target, arrange, deviation, differences
+from udparse_metrics.runs import IDENTITY, Run, Settings, printable, read_runs
 from udparse_report.measures import Measurer, Measures
-from udparse_report.runs import IDENTITY, Run, Settings, printable, read_plans, read_runs
+from udparse_report.plans import read_plans
 from udparse_report.screening import Screening, screen
+from udparse_report.significance import assign_p_values
 
 KEYS_IN_A_NAME = 2
 
@@ -95,6 +97,7 @@ def read_study(folder: Path) -> Study:
             "sweep, once a run there has finished."
         )
     targets = arrange(runs, left_out)
+    assign_p_values(condition for target in targets for condition in target.supplemented)
     measure = Measurer(plans, left_out)
     measures = {c: measure(c) for target in targets for c in target.conditions}
     screenings = [screen(plan, runs) for plan in plans]

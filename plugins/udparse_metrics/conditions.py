@@ -6,15 +6,11 @@ from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
 import numpy as np
+from numpy.typing import NDArray
 
-from udparse import plugin
-from udparse_metrics.results import LeftOut
-from udparse_metrics.tables import SIGNIFICANCE
-from udparse_report.runs import Run, Settings
+from udparse_metrics.results import SIGNIFICANCE, LeftOut
+from udparse_metrics.runs import Run, Settings
 
-FEWEST_SAMPLES = 10_000
-# With fewer, the least p-value that a bootstrap can give would not survive the correction.
-SAMPLES_A_COMPARISON = 50
 DIGEST_SHOWN = 8
 
 
@@ -23,7 +19,7 @@ class Condition:
     runs: list[Run]  # one a seed
     baselines: list[Run] = field(default_factory=list)  # of the same seeds, or none
     variant: str = ""  # what tells it from others with supplements of the same names
-    p_value: float | None = None
+    p_value: float | None = None  # both are set by a test of the whole study
     p_holm: float | None = None
 
     @property
@@ -54,6 +50,15 @@ class Condition:
     @property
     def gain(self) -> float | None:
         return fmean(self.gains) if self.baselines else None
+
+    @property
+    def counts(self) -> list[NDArray]:
+        """Its counts and its baselines', summed over the seeds, if all are of one test set."""
+        sides = self.runs, self.baselines
+        lengths = {tuple(words for words, _ in run.counts) for runs in sides for run in runs}
+        if not self.baselines or len(lengths) > 1 or not any(lengths):
+            return []
+        return [np.sum([run.counts for run in runs], axis=0) for runs in sides]
 
     @property
     def verdict(self) -> str:
@@ -108,7 +113,6 @@ def arrange(runs: Iterable[Run], left_out: LeftOut) -> list[Target]:
         labels = distinguish([target.first.sample for target in namesakes])
         for target in namesakes:
             target.variant = labels[target.first.sample]
-    _test([c for target in targets for c in target.supplemented if c.baselines])
     return sorted(targets, key=lambda t: (t.first.target_name, t.first.target_words))
 
 
@@ -125,12 +129,6 @@ def distinguish(settings: Sequence[Settings]) -> dict[Settings, str]:
 
 def deviation(values: Sequence[float]) -> float | None:
     return stdev(values) if len(values) > 1 else None
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    raised = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return np.minimum(raised, 1)[np.argsort(order)].tolist()
 
 
 def _describe(values: Mapping[str, str]) -> str:
@@ -168,25 +166,3 @@ def _variant(run: Run) -> Settings:
         own |= {(f"{whose}weight", f"{weight:g}"), (f"{source.name} cap", str(cap or "null"))}
         own.add((f"{source.name} data", source.digest))
     return run.treatment | own
-
-
-def _test(conditions: list[Condition]) -> None:
-    """A two-sided paired bootstrap of each mean gain, then Holm's correction over them all."""
-    testable = [c for c in conditions if _same_sentences([*c.runs, *c.baselines])]
-    samples = max(FEWEST_SAMPLES, SAMPLES_A_COMPARISON * len(testable))
-    p_values = []
-    for condition in testable:
-        sides = (
-            np.sum([r.counts for r in runs], axis=0)
-            for runs in (condition.runs, condition.baselines)
-        )
-        worse, better = sorted(sides, key=lambda counts: counts[:, 1].sum())
-        share = plugin.compare(better, worse, samples).p_value
-        p_values.append(min(1.0, 2 * (share * samples + 1) / (samples + 1)))
-    for condition, p_value, corrected in zip(testable, p_values, holm(p_values), strict=True):
-        condition.p_value, condition.p_holm = p_value, corrected
-
-
-def _same_sentences(runs: list[Run]) -> bool:
-    lengths = {tuple(words for words, _ in run.counts) for run in runs}
-    return len(lengths) == 1 and any(lengths)
