@@ -1,8 +1,10 @@
+# Gokcen's layers, smaller, with an arc scorer that the stack votes into. See docs/training.md.
 network:
   character_size: 32
-  kernels: [3]
-  filters: 96
+  kernels: [3, 5]
+  filters: 64
   word_size: 128
+  rectified: false
   romanise: true
   feature_size: 64
   context_size: 96
@@ -15,25 +17,44 @@ network:
   state_size: 64
   arc_size: 80
   vote: 1.0
-  x: {linear: 1, blank: 0.2}
 
 phases:
-  mixture: {data: mixture, epochs: 10, passes: 3, batch_words: 250, learning_rate: 4.0e-3, warmup: 0.05}
-  target: {data: target, epochs: 2, passes: 1, batch_words: 250, learning_rate: 1.0e-3, warmup: 0.1, optional: true}
+  mixture:
+    data: mixture
+    epochs: 10
+    passes: 5.5
+    batch_words: 280
+    learning_rate: 4.0e-3
+    warmup: 0.05
+  target:
+    data: target
+    optional: true
+    epochs: 2
+    passes: 3
+    batch_words: 280
+    learning_rate: 1.0e-3
+    warmup: 0.1
 
-exploratory_oracle: false
-subtypes: true
-weight_decay: 0.05
-beta2: 0.98
-reset_optimiser: false
-batch_growth: 1
-dropout: 0.2
-dropout_growth: 0
-variational_dropout: false
-feature_dropout: 1.0
-character_dropout: 0.05
-target_share: 0.1
+# The passes, batches and dropout here are for this many words. A phase with n times as many makes
+# n^-0.35 times the passes, in batches n^0.25 times as large, with less dropout.
 reference_words: 20000
-x: {}
 passes_exponent: 0.35
 batch_exponent: 0.25
+dropout_exponent: 0.15
+most_passes: 100         # in a phase
+
+dropout: 0.22
+word_dropout: 0.2
+feature_dropout: 1.0     # a feature seen n times is hidden once in 1 + n times
+character_dropout: 0.05
+weight_decay: 0.05
+beta2: 0.98
+target_share: 0.1        # of a mixture's words, at least: a small target is repeated
+subtypes: true           # the target's own, such as nmod:poss
+
+# Hers, and not used here
+exploratory_oracle: false
+reset_optimiser: false
+batch_growth: 1
+dropout_growth: 0
+variational_dropout: false

@@ -4,6 +4,7 @@ network:
   kernels: [3, 5, 7, 9]
   filters: 64          # ours
   word_size: 128
+  rectified: true
   romanise: false
   feature_size: 0
   context_size: 256
@@ -16,7 +17,6 @@ network:
   state_size: 512      # ours
   arc_size: 128        # for model=graph only
   vote: null
-  x: {}
 
 phases:
   mixture: {data: mixture, epochs: 7, passes: 3, batch_sentences: 1, learning_rate: 5.0e-4}
@@ -31,9 +31,12 @@ batch_growth: 1.5      # at each epoch, through all the phases
 dropout: 0.10
 dropout_growth: 0.01   # at each epoch, to 0.19
 variational_dropout: true
+word_dropout: 0
 feature_dropout: 0
 character_dropout: 0
 target_share: 0
 reference_words: 1
 passes_exponent: 0
 batch_exponent: 0
+dropout_exponent: 0
+most_passes: 1000

@@ -1,7 +1,16 @@
-# The default recipe, stopped early: for sweeps.
+# The default recipe with a fifth of the passes, and so with less dropout: for sweeps.
 defaults:
   - default
   - _self_
 
 phases:
-  mixture: {epochs: 4, passes: 2}
+  mixture:
+    epochs: 4
+    passes: 3
+    learning_rate: 6.0e-3
+  target:
+    passes: 2
+
+most_passes: 40
+dropout: 0.12
+word_dropout: 0.1

@@ -1,6 +1,6 @@
 """The sizes and the wiring of a network. A recipe chooses them, and a saved model keeps them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass
@@ -10,6 +10,7 @@ class Architecture:
     kernels: list[int]
     filters: int  # for each kernel
     word_size: int
+    rectified: bool  # a ReLU on the word's vector
     romanise: bool  # the CNN reads every script as Latin letters
     feature_size: int  # embeddings of the word, its affixes and its shape; 0 for none
     # The buffer's BiLSTM
@@ -24,15 +25,12 @@ class Architecture:
     state_size: int
     # The arc scorer
     arc_size: int
-    vote: (
-        float | None
-    )  # what the stack's arcs add to the scorer's log probabilities; null: no scorer
+    vote: float | None  # what a stack's arc adds to its log probability here; null for no scorer
     # Set by `model=`, `delexicalize=` and `pretrained=`
     stack: bool = True
     delexicalized: bool = False
     pretrained: str | None = None
     pretrained_size: int = 0
-    x: dict[str, float] = field(default_factory=dict)
 
     @property
     def has_arc_scorer(self) -> bool:

@@ -31,7 +31,6 @@ class ArcScorer(nn.Module):
         self.distances = nn.Embedding(BANDS, size)
         self.relations = nn.Linear(2 * size, len(vocabulary.relations))
         self.dropout = Dropout()
-        self.x = sizes.x
 
     def forward(self, context: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Log probabilities of heads, (words, 1 + longest), and the roles that `label` needs."""
@@ -47,7 +46,7 @@ class ArcScorer(nn.Module):
         queries = rows(query, np.maximum(grid[:, 1:] - 1, 0))
         scores = rows((queries @ keys.mT).flatten(0, 1), batch.sentence * longest + batch.position)
         band = rows(batch.tensor(bands(ids[1:, None], ids)), batch.position)
-        scores = scores * self.size**-0.5 * self.x.get("scale", 1.0) + by_distance.gather(1, band)
+        scores = scores * self.size**-0.5 + by_distance.gather(1, band)
         absent = (ids > batch.lengths[batch.sentence, None]) | (ids == batch.position[:, None] + 1)
         return scores.masked_fill(batch.tensor(absent), IMPOSSIBLE).log_softmax(1), label_roles
 

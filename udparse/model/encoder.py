@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from udparse.model.architecture import Architecture
 from udparse.model.batch import Batch, Spellings
-from udparse.model.layers import BiLSTM, CharacterCNN, Dropout, rows, with_blank_row
+from udparse.model.layers import BiLSTM, CharacterCNN, Dropout, WordDropout, rows, with_blank_row
 from udparse.model.vocabulary import Vocabulary
 
 
@@ -30,14 +30,13 @@ class WordEncoder(nn.Module):
         self.features = nn.Embedding(1 + len(vocabulary.features), sizes.feature_size)
         found = len(sizes.kernels) * sizes.filters + sizes.feature_size
         self.hidden = nn.Linear(found, sizes.word_size)
-        self.x = sizes.x
+        self.activation = nn.ReLU() if sizes.rectified else nn.Identity()
 
     def forward(self, spellings: Spellings) -> Tensor:
         """-> (distinct words, word_size)"""
         found = self.cnn(spellings.characters, spellings.lengths)
         features = rows(self.features.weight, spellings.features).sum(1)
-        hidden = self.hidden(torch.cat([found, features], 1))
-        return hidden if self.x.get("linear") else hidden.relu()
+        return self.activation(self.hidden(torch.cat([found, features], 1)))
 
 
 class Encoder(nn.Module):
@@ -56,7 +55,7 @@ class Encoder(nn.Module):
         self.tagger = nn.Linear(wide + sizes.word_size, tags) if tagging else None
         self.tags = nn.Embedding(tags, wide) if tagging else None
         self.dropout = Dropout()
-        self.x = sizes.x
+        self.word_dropout = WordDropout()
 
     def spell(self, spellings: Spellings) -> Tensor:
         return self.spelling(spellings) if self.spelling else torch.empty(0)
@@ -68,15 +67,14 @@ class Encoder(nn.Module):
             words = rows(distinct, batch.words)
         if self.pretrained:
             words = words + self.pretrained(self.dropout(batch.pretrained))
-        if self.training and self.x.get("blank"):
-            words = words * (torch.rand(len(words), 1) > self.x["blank"])
+        words = self.word_dropout(words)
         if batch.sources.any():  # the target is source 0, and adds nothing
             words = words + rows(with_blank_row(self.sources), batch.sources)
         context = words = self.dropout(words)
         tag_scores = None
         for number, layer in enumerate(self.layers):
             context = self.dropout(layer(context, batch))
-            if self.tagger and self.tags and number == self.x.get("tag_layer", 0):
+            if self.tagger and self.tags and number == 0:
                 tag_scores = self.tagger(torch.cat([context, words], 1))
                 context = context + self._tag_chances(tag_scores, batch) @ self.tags.weight
         return Encoded(words, context, tag_scores)
@@ -85,6 +83,6 @@ class Encoder(nn.Module):
         """Later layers learn from the tags as predicted, and use any that the user gives."""
         chances = scores.softmax(1)
         if self.training:
-            return chances.detach() if self.x.get("detach") else chances
+            return chances
         given = batch.tensor(batch.tags)[:, None]
         return torch.where(given < 0, chances, given == torch.arange(scores.shape[1]).to(given))

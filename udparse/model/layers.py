@@ -45,6 +45,17 @@ class Dropout(nn.Module):
         return x * (chance.to(x.dtype).ge_(cut).mul_(256 / (256 - cut)))
 
 
+class WordDropout(nn.Module):
+    """Blanks whole words, so that their neighbours must speak for them."""
+
+    rate = 0.0
+
+    def forward(self, words: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return words
+        return words * (torch.rand(len(words), 1, device=words.device) >= self.rate)
+
+
 class CharacterCNN(nn.Module):
     """Figure 4.1a: convolutions over a word's characters, and the maximum over time."""
 

@@ -1,5 +1,7 @@
 """The encoder and its decoders as one module, and the loss that trains them."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -42,11 +44,10 @@ class Network(nn.Module):
                 for weights in module.parameters():
                     (nn.init.zeros_ if weights.dim() == 1 else nn.init.xavier_uniform_)(weights)
         for name, weights in self.named_parameters():
-            weights.data *= (
-                INITIAL_SCALES | {k.replace("-", "."): v for k, v in self.architecture.x.items()}
-            ).get(name, 1)
+            weights.data *= INITIAL_SCALES.get(name, 1)
 
-    def set_dropout(self, rate: float, variational: bool) -> None:
+    def set_dropout(self, rate: float, variational: bool, of_words: float) -> None:
+        self.encoder.word_dropout.rate = of_words
         for module in self.modules():
             if isinstance(module, Dropout):
                 module.rate, module.variational = rate, variational
@@ -64,20 +65,8 @@ class Network(nn.Module):
             choices.append((self.arcs.label(roles, batch, batch.heads), labelled))
         if self.stack:
             choices += self._stack_choices(self.stack, encoded, batch, labelled, explore)
-        losses = [
-            nn.functional.cross_entropy(
-                scores,
-                batch.tensor(gold),
-                ignore_index=UNLABELLED,
-                reduction="sum",
-                label_smoothing=self.architecture.x.get("smooth", 0)
-                * (gold is batch.tags or gold is labelled),
-            )
-            for scores, gold in choices
-        ]
-        if self.architecture.x.get("tagw"):
-            losses[0] = losses[0] * self.architecture.x["tagw"]
-        return torch.stack(losses).sum()
+        loss = partial(nn.functional.cross_entropy, ignore_index=UNLABELLED, reduction="sum")
+        return torch.stack([loss(scores, batch.tensor(gold)) for scores, gold in choices]).sum()
 
     def _stack_choices(
         self, stack: StackLSTM, encoded: Encoded, batch: Batch, labelled: Ints, explore: bool
@@ -87,7 +76,7 @@ class Network(nn.Module):
         if not whole.any():
             return []
         (kept,) = np.nonzero(whole[batch.sentence])
-        # The stack composes the encoder's tags as they are predicted, and its own as they should be.
+        # The stack composes the encoder's tags as predicted, and its own as they should be.
         tags = batch.tags if encoded.tag_scores is None else best(encoded.tag_scores.detach())
         tags, gold_tags, relations = tags[kept], batch.tags[kept], labelled[kept]
         if not whole.all():

@@ -74,7 +74,7 @@ class Vocabulary:
         supplements: Sequence[Sentence],
         subtypes: bool,
     ) -> "Vocabulary":
-        """This vocabulary, and after it whatever the sentences add. Only the target has subtypes."""
+        """This vocabulary, and after it what the sentences add. Only the target has subtypes."""
         sentences = [*target, *supplements]
         own, words = count_words(target), count_words(sentences)
         if architecture.delexicalized:

@@ -44,58 +44,11 @@ class Lessons:
         parser = self.module.parser
         for number, places in enumerate(self.batches):
             sentences = [self.sentences[place] for place in places]
-            sentences = augment(self, sentences)
             spellings, rows = parser.batcher.spell(sentences)
             batch = parser.batch(sentences, rows, gold=True)
             batch.sources = self.sources[places][batch.sentence]
             rate = self.epoch.learning_rate((number + 0.5) / len(self))
             yield Lesson(self.module.blurred(spellings, self.random), batch, rate)
-
-
-def augment(self, sentences):
-    from collections import defaultdict
-
-    x, r = self.module.recipe.x, self.random
-    if not (x.get("nonce") or x.get("crop") or x.get("splice")):
-        return sentences
-    if not hasattr(self.module, "slots"):
-        self.module.slots = defaultdict(list)
-        for s in self.sentences:
-            for f, u, d, ft in zip(s.forms, s.upos, s.deprels, s.feats):
-                self.module.slots[s.source, u, d].append(f)
-    out = []
-    for s in sentences:
-        forms, upos, heads, deprels = list(s.forms), s.upos, s.heads, s.deprels
-        if x.get("nonce"):
-            for i in np.flatnonzero(r.random(len(s)) < x["nonce"]):
-                o = self.module.slots[s.source, upos[i], deprels[i]]
-                forms[i] = o[r.integers(len(o))]
-        if r.random() < x.get("crop", 0):
-            cut = (r.random(len(s)) < 0.2) & np.array(
-                [
-                    d.split(":")[0]
-                    not in ("case", "cc", "mark", "punct", "cop", "aux", "root", "fixed")
-                    for d in deprels
-                ]
-            )
-
-            def gone(i):
-                while i >= 0:
-                    if cut[i]:
-                        return True
-                    i = heads[i] - 1
-                return False
-
-            kept = [i for i in range(len(s)) if not gone(i)]
-            new = {i + 1: n + 1 for n, i in enumerate(kept)} | {0: 0}
-            forms, upos, heads, deprels = (
-                [forms[i] for i in kept],
-                [upos[i] for i in kept],
-                [new[heads[i]] for i in kept],
-                [deprels[i] for i in kept],
-            )
-        out.append(Sentence.of(forms, upos, heads, deprels))
-    return out
 
 
 class MixtureData(pl.LightningDataModule):
@@ -142,8 +95,6 @@ class MixtureData(pl.LightningDataModule):
         characters, lengths, features = spellings
         lost = random.random(len(characters)) < self.recipe.character_dropout
         forgotten = random.random(features.shape) < self.forgetting[features]
-        if self.recipe.x.get("whole"):
-            forgotten = random.random((len(features), 1)) < self.forgetting[features]
         return Spellings(
             np.where(lost & (characters >= FIRST_CHARACTER), UNKNOWN, characters),
             lengths,

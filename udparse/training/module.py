@@ -54,7 +54,9 @@ class ParserModule(pl.LightningModule):
         seeds = np.random.SeedSequence([self.seed, self.current_epoch, self.global_rank])
         torch.manual_seed(seeds.generate_state(1)[0])
         epoch = self.epochs[self.current_epoch]
-        self.network.set_dropout(epoch.dropout, self.recipe.variational_dropout)
+        self.network.set_dropout(
+            epoch.dropout, self.recipe.variational_dropout, self.recipe.word_dropout
+        )
         if self.recipe.reset_optimiser:
             self.trainer.optimizers[0].state.clear()
 

@@ -9,6 +9,7 @@ from udparse.corpus.mixture import Mixture, has_arcs
 from udparse.training.settings import Phase, Recipe
 from udparse.transitions.system import Ints
 
+MOST_DROPOUT = 0.9
 LENGTH_NOISE = 0.1  # so that batches of like length are not the same in every pass
 
 
@@ -33,7 +34,7 @@ class Epoch:
 
 
 def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> list[Epoch]:
-    """Passes and batches fit the amount of data by the recipe's two exponents.
+    """Passes, batches and dropout fit the amount of data, by the recipe's exponents.
 
     A network that is `trained` already, and is given no supplement, needs only the target's phases.
     """
@@ -47,11 +48,14 @@ def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> li
     for name, phase in phases.items():
         data = Mixture(mixture.target) if phase.data == "target" and fine_tune else mixture
         scale = data.words / recipe.reference_words
-        passes = phase.passes * scale**-recipe.passes_exponent
+        passes = min(
+            phase.passes * scale**-recipe.passes_exponent, recipe.most_passes / max(phase.epochs, 1)
+        )
         size = (phase.batch_words or phase.batch_sentences or 1) * scale**recipe.batch_exponent
         for number in range(phase.epochs):
             batch_size = max(1, int(size * recipe.batch_growth ** len(epochs)))
-            dropout = recipe.dropout + recipe.dropout_growth * len(epochs)
+            dropout = 1 - (1 - recipe.dropout) ** scale**-recipe.dropout_exponent
+            dropout = min(dropout + recipe.dropout_growth * len(epochs), MOST_DROPOUT)
             epochs.append(
                 Epoch(name, phase, number, data, passes, batch_size, dropout, passes * data.words)
             )

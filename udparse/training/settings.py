@@ -1,6 +1,6 @@
 """A run's settings, typed. `conf/` holds their values and says what each is for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from udparse.errors import UserError, unknown
@@ -35,13 +35,15 @@ class Recipe:
     dropout: float
     dropout_growth: float
     variational_dropout: bool
+    word_dropout: float
     feature_dropout: float
     character_dropout: float
     target_share: float
     reference_words: int
     passes_exponent: float
     batch_exponent: float
-    x: dict[str, float] = field(default_factory=dict)
+    dropout_exponent: float
+    most_passes: float
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Settings:
         recipe = self.recipe
         sizes = "cap", "target_sentences", "target_words", "devices"
         counts = {key: getattr(self, key) for key in sizes}
-        shares = ["dropout", "character_dropout", "target_share", "beta2"]
+        shares = ["dropout", "word_dropout", "character_dropout", "target_share", "beta2"]
         for name, phase in recipe.phases.items():
             if phase.data not in ("mixture", "target"):
                 raise unknown(f"data of the phase {name}", phase.data, ["mixture", "target"])

@@ -95,8 +95,8 @@ def exploratory_oracle(heads: Ints, chance: float) -> tuple[Ints, Ints]:
     """The moves to follow and the moves to learn, with one needless shift where there can be one.
 
     The shift buries an arc that was due. Parsing goes on above it until its head is needed; the
-    top word then swaps beneath its two words, which are shifted again and joined. `chance`, from 0 to
-    1, picks the place.
+    top word then swaps beneath its two words, which are shifted again and joined. `chance`, from
+    0 to 1, picks the place.
     """
     moves = static_oracle(heads)
     steps = replay(moves, len(heads))
