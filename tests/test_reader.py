@@ -13,6 +13,7 @@ import pytest
 from udparse.corpus import blocks, reader
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.trees import cycles
 from udparse.errors import UserError
 
 FIRST = """# sent_id = a
@@ -273,6 +274,15 @@ def test_fuzz_finds_the_fast_path_and_the_careful_one_alike(monkeypatch):
     monkeypatch.setattr(reader, "read_tidy", lambda body: None)
     for text, found in fast.items():
         assert outcome(text) == found, text
+
+
+@pytest.mark.parametrize("length", [1, 2, 4, 9, 128, 255, 256, 300])
+def test_cycles_are_found_at_any_depth(length):
+    chain = list(range(length))
+    assert not list(cycles(chain))
+    for word in {1, (length + 1) // 2, length}:
+        heads = [*chain[: word - 1], length, *chain[word:]]
+        assert list(cycles(heads)) == [list(range(word, length + 1))]
 
 
 def test_real_treebanks_come_out_as_they_went_in(ud):

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -136,15 +136,12 @@ def _governorships(batch: Batch) -> Keys:
 
 def _transitions(batch: Batch, subwords: _Subwords) -> Iterator[tuple[str, Keys]]:
     """The static oracle's moves with their tags and labels, alone and with the words they move."""
-    ends = np.cumsum(batch.lengths)
-    starts = ends - batch.lengths
-    trees = [batch.heads[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-    derivations = [plugin.static_oracle(heads) for heads in trees]
-    steps = np.concatenate([*map(plugin.replay, derivations, batch.lengths.tolist())])
+    bounds = pairwise([0, *np.cumsum(batch.lengths).tolist()])
+    derivations = [*map(plugin.static_oracle, (batch.heads[a:b] for a, b in bounds))]
     moves, lengths = np.concatenate(derivations), np.array([*map(len, derivations)])
-    offsets = np.repeat(starts, lengths)
-    moved, heads = steps[:, plugin.WORD] + offsets, steps[:, plugin.HEAD] + offsets
-    shifts, arcs = moves == plugin.MOVES.index("shift"), heads >= offsets
+    steps = plugin.replay(moves, len(batch.heads))  # as one, since each tree empties the stack
+    moved, heads = steps[:, plugin.WORD], steps[:, plugin.HEAD]
+    shifts, arcs = moves == plugin.MOVES.index("shift"), heads >= 0
     labels = np.select([shifts, arcs], [batch.tags[moved], batch.labels[moved]], UNLABELLED)
     units = pair(mix(moves), labels)
     yield "transitions", ngrams(units, lengths)

@@ -18,9 +18,11 @@ ODD = np.uint64(0x9E3779B97F4A7C15)
 def mix(values: NDArray[np.integer]) -> Keys:
     """SplitMix64, which spreads small or similar numbers over all the bits."""
     keys: NDArray = values.astype(np.uint64) + ODD
-    keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
-    keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
-    return keys ^ (keys >> 31)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        keys ^= keys >> shift
+        keys *= factor
+    keys ^= keys >> 31
+    return keys
 
 
 def pair(first: Keys, second: Keys) -> Keys:

@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import Sentence
 
+ALL_ROOT = bytes(256)
+
 
 def cycles(heads: Sequence[int]) -> Iterator[list[int]]:
     """The ids of the words on each cycle."""
+    if _all_reach_the_root(heads):
+        return
     reached_from = [0] * (len(heads) + 1)
     for start in range(1, len(heads) + 1):
         word = start
@@ -22,17 +26,16 @@ def cycles(heads: Sequence[int]) -> Iterator[list[int]]:
 
 
 def tree_problems(sentence: Sentence) -> Iterator[Problem]:
-    def problem(word: int, cause: str) -> Problem:
-        return Problem.at(sentence.place(word - 1), sentence.comments, cause)
-
     for cycle in cycles(sentence.heads):
         words = ", ".join(map(str, cycle))
         cause = f"the heads of words {words} form a cycle."
-        yield problem(cycle[0], cause if cycle[1:] else f"word {words} is its own head, a cycle.")
+        own = f"word {words} is its own head, a cycle."
+        yield _problem(sentence, cycle[0], cause if cycle[1:] else own)
     if sentence.heads.count(0) > 1 and not sentence.conllx:
         roots = [word for word, head in enumerate(sentence.heads, 1) if head == 0]
         words = ", ".join(map(str, roots))
-        yield problem(roots[1], f"several roots: words {words} have head 0, and only one may.")
+        cause = f"several roots: words {words} have head 0, and only one may."
+        yield _problem(sentence, roots[1], cause)
 
 
 def single_rooted(heads: Sequence[int]) -> Sequence[int]:
@@ -41,3 +44,19 @@ def single_rooted(heads: Sequence[int]) -> Sequence[int]:
         return heads
     first = heads.index(0) + 1
     return [first if head == 0 and word != first else head for word, head in enumerate(heads, 1)]
+
+
+def _all_reach_the_root(heads: Sequence[int]) -> bool:
+    """A quick yes for most sentences: each `translate` doubles how far up the words have gone."""
+    try:
+        ancestors = bytes((0, *heads)).ljust(len(ALL_ROOT), b"\0")
+        for _ in range(len(heads).bit_length()):
+            if (ancestors := ancestors.translate(ancestors)) == ALL_ROOT:
+                return True
+    except ValueError:  # a blank head, or more words than a byte can count
+        pass
+    return False
+
+
+def _problem(sentence: Sentence, word: int, cause: str) -> Problem:
+    return Problem.at(sentence.place(word - 1), sentence.comments, cause)
