@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
 import numpy as np
-from numpy.typing import NDArray
 
 from udparse_metrics.results import SIGNIFICANCE, LeftOut
 from udparse_metrics.runs import Run, Settings
@@ -52,13 +51,13 @@ class Condition:
         return fmean(self.gains) if self.baselines else None
 
     @property
-    def counts(self) -> list[NDArray]:
+    def counts(self) -> list[list[tuple[int, int]]]:
         """Its counts and its baselines', summed over the seeds, if all are of one test set."""
         sides = self.runs, self.baselines
         lengths = {tuple(words for words, _ in run.counts) for runs in sides for run in runs}
         if not self.baselines or len(lengths) > 1 or not any(lengths):
             return []
-        return [np.sum([run.counts for run in runs], axis=0) for runs in sides]
+        return [np.sum([run.counts for run in runs], axis=0).tolist() for runs in sides]
 
     @property
     def verdict(self) -> str:

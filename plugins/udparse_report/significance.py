@@ -18,7 +18,7 @@ def assign_p_values(conditions: Iterable[Condition]) -> None:
     samples = max(FEWEST_SAMPLES, SAMPLES_A_COMPARISON * len(testable))
     p_values = []
     for condition in testable:
-        worse, better = sorted(condition.counts, key=lambda counts: counts[:, 1].sum())
+        worse, better = sorted(condition.counts, key=lambda side: sum(right for _, right in side))
         share = plugin.compare(better, worse, samples).p_value
         p_values.append(min(1.0, 2 * (share * samples + 1) / (samples + 1)))
     for condition, p_value, corrected in zip(testable, p_values, holm(p_values), strict=True):
