@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from test_transitions import all_trees
 
 from udparse import UserError
-from udparse.cli.train import settings_from
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import cycles
@@ -18,7 +17,9 @@ from udparse.model.batch import UNLABELLED
 from udparse.model.network import Network
 from udparse.model.parser import Parser
 from udparse.model.spanning import spanning_trees
+from udparse.model.stack import Prepared
 from udparse.model.vocabulary import Vocabulary
+from udparse.training.settings import settings_from
 from udparse.transitions.batched import trace
 
 SENTENCES = find("sample_target").train.sentences
@@ -70,12 +71,14 @@ def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
 
     network.stack.moves.register_forward_hook(lambda _, __, scores: torch.rand_like(scores))
-    steps = list(network.stack.steps(encoded, batch.lengths, tags, relations))
+    table = Prepared.table([network.stack.prepare(encoded, tags)])
+    steps = list(network.stack.steps(table, batch.lengths, tags, relations))
     sentence = batch.sentence[np.concatenate([step.words for step in steps]) - 1]
     order = np.argsort(sentence, kind="stable")
     moves = np.concatenate([step.moves for step in steps])[order]
     sequences = np.split(moves, np.cumsum(np.bincount(sentence))[:-1])
-    forced = network.stack(encoded, trace(sequences, batch.lengths), tags, relations)
+    table = Prepared.table([network.stack.prepare(encoded, tags)])
+    forced = network.stack(table, trace(sequences, batch.lengths), relations)
 
     assert set(moves) == set(range(5))
     stepped = torch.cat([step.state for step in steps])[order]

@@ -9,12 +9,12 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 import udparse
-from udparse.cli.train import settings_from
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.training.schedule import draw, plan
+from udparse.training.settings import settings_from
 
 TARGET, RELATED = find("sample_target"), find("sample_related").train
 BRIEFLY = ["recipe=quick", "threads=1"] + [

@@ -1,5 +1,6 @@
 """How a process uses the processor: `threads=` for every library, and garbage collection."""
 
+import atexit
 import gc
 import os
 
@@ -16,6 +17,7 @@ def cores() -> int:
 def collect_rarely() -> None:
     """Imports and corpora make millions of objects that last, and no cycles to look for."""
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)  # nor is a last collection worth its fifth of a second
 
 
 def limit_threads(threads: int | None) -> int:

@@ -30,9 +30,9 @@ phases:
     data: target
     optional: true
     epochs: 2
-    passes: 3
+    passes: 8
     batch_words: 280
-    learning_rate: 1.0e-3
+    learning_rate: 3.0e-3
     warmup: 0.1
 
 # The passes, batches and dropout here are for this many words. A phase with n times as many makes

@@ -9,7 +9,7 @@ phases:
     passes: 3
     learning_rate: 6.0e-3
   target:
-    passes: 2
+    passes: 3
 
 most_passes: 40
 dropout: 0.12

@@ -51,6 +51,7 @@ def predict(
 
         from udparse.model.store import load
 
+        _start_numba()
         parser = load(folder, device)
         # Whole chunks side by side scale better than the small products inside one do.
         workers = 1 if parser.pretrained else cores
@@ -58,3 +59,14 @@ def predict(
         sys.setswitchinterval(2e-4)
         for sentence in parser.stream(chain([first], sentences), keep, confidence, workers):
             stream.write(sentence.to_conllu())
+
+
+def _start_numba() -> None:
+    """Its first call imports scipy's BLAS, which we do not use and is a tenth of a cold start."""
+    from udparse.transitions.system import start
+
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        start(1)
+        del sys.modules[blas]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from udparse.corpus.sentence import NO_HEAD
@@ -15,7 +14,7 @@ from udparse.model.encoder import Encoded
 from udparse.model.layers import best
 from udparse.model.network import Network
 from udparse.model.spanning import spanning_trees
-from udparse.model.stack import StackLSTM
+from udparse.model.stack import Prepared, StackLSTM
 from udparse.transitions.system import Ints
 
 FORBIDDEN = -1e5
@@ -64,10 +63,9 @@ def _propose(
     stack: StackLSTM, encoded: list[Encoded], batches: Sequence[Batch], tags: list[Ints]
 ) -> list[Proposal]:
     """The stack needs no padding, so all the batches step together."""
-    words = torch.cat([each.words for each in encoded])
-    context = torch.cat([each.context for each in encoded])
+    table = Prepared.table(list(map(stack.prepare, encoded, tags)))
     lengths, all_tags = np.concatenate([b.lengths for b in batches]), np.concatenate(tags)
-    heads, scores = stack.parse(Encoded(words, context, None), lengths, all_tags)
+    heads, scores = stack.parse(table, lengths, all_tags)
     ends = np.cumsum([len(each) for each in tags])[:-1].tolist()
     return list(
         map(Proposal, np.split(all_tags, ends), np.split(heads, ends), scores.tensor_split(ends))

@@ -23,9 +23,9 @@ def best(scores: Tensor) -> Ints:
     return scores.cpu().numpy().argmax(1)
 
 
-def with_blank_row(table: Tensor) -> Tensor:
-    """The table under a row of zeros, which stands for "none"."""
-    return nn.functional.pad(table, (0, 0, 1, 0))
+def with_blank_row(*tables: Tensor) -> Tensor:
+    """The tables, one under another, below a row of zeros that stands for "none"."""
+    return torch.cat([tables[0].new_zeros(1, tables[0].shape[1]), *tables])
 
 
 class Dropout(nn.Module):

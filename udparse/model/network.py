@@ -13,7 +13,7 @@ from udparse.model.arcs import ArcScorer
 from udparse.model.batch import UNLABELLED, Batch, Spellings
 from udparse.model.encoder import Encoded, Encoder
 from udparse.model.layers import Dropout, best, rows
-from udparse.model.stack import StackLSTM
+from udparse.model.stack import Prepared, StackLSTM
 from udparse.model.vocabulary import Vocabulary
 from udparse.transitions.batched import trace
 from udparse.transitions.oracle import exploratory_oracle, static_oracle
@@ -90,7 +90,7 @@ class Network(nn.Module):
         else:
             followed = learned = tuple(map(static_oracle, trees))
         graph = trace(followed, batch.lengths[whole])
-        states = stack(encoded, graph, tags, relations)
+        states = stack(Prepared.table([stack.prepare(encoded, tags)]), graph, relations)
         (arcs,) = np.nonzero((graph.moves == LEFT) | (graph.moves == RIGHT))
         choices = [
             (stack.moves(states), np.concatenate(learned)),

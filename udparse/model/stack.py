@@ -3,7 +3,7 @@
 Tables of words have a blank row first, as `transitions.batched` numbers words from 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,14 +74,23 @@ class ParserState(nn.Module):
         self.words = nn.Linear(2 * sizes.context_size, self.slots * sizes.state_size)
         self.stack = nn.Linear(2 * sizes.stack_size, sizes.state_size)
 
-    def project(self, context: Tensor) -> Tensor:
-        """What each word adds to the state from each slot: ((1 + words) * slots, state_size)."""
-        return with_blank_row(self.words(context)).view(-1, self.stack.out_features)
-
     def forward(self, projected: Tensor, window: Ints, outputs: Tensor) -> Tensor:
-        """`outputs` is (states, 2, stack_size)."""
-        words = rows(projected, window[:, -self.slots :] * self.slots + np.arange(self.slots))
+        """`projected` is the table of `self.words`, and `outputs` is (states, 2, stack_size)."""
+        places = window[:, -self.slots :] * self.slots + np.arange(self.slots)
+        words = rows(projected.view(-1, self.stack.out_features), places)
         return (words.sum(1) + self.stack(outputs.flatten(1))).relu()
+
+
+class Prepared(NamedTuple):
+    """All that can be computed of each word before the first move."""
+
+    items: Tensor
+    projected: Tensor  # what the word adds to the state from each slot
+    untagged: Tensor  # its vector, if it has yet to be tagged and composed; else no columns
+
+    @classmethod
+    def table(cls, parts: Sequence["Prepared"]) -> "Prepared":
+        return cls(*(with_blank_row(*column) for column in zip(*parts, strict=True)))
 
 
 class Step(NamedTuple):
@@ -108,9 +117,14 @@ class StackLSTM(nn.Module):
         self.tagger = nn.Linear(sizes.state_size, tags) if sizes.tags_on_shift else None
         self.dropout = Dropout()
 
-    def forward(self, encoded: Encoded, trace: Trace, tags: Ints, relations: Ints) -> Tensor:
+    def prepare(self, encoded: Encoded, tags: Ints) -> Prepared:
+        words = encoded.context if self.contextual else encoded.words
+        untagged = words if self.tagger else words.detach()[:, :0]
+        return Prepared(self.shift(words, tags), self.state.words(encoded.context), untagged)
+
+    def forward(self, table: Prepared, trace: Trace, relations: Ints) -> Tensor:
         """The state before each of the known moves: (moves, state_size)."""
-        items = with_blank_row(self.shift(self._words(encoded), tags))
+        items = table.items
         for level in np.split(trace.compositions, np.cumsum(trace.level_sizes))[:-1]:
             pairs, words, moves = rows(items, level[:, :2]), level[:, 2], level[:, 3]
             items = torch.cat([items, self.reduce(pairs, relations[words - 1], moves)])
@@ -129,12 +143,12 @@ class StackLSTM(nn.Module):
 
         outputs = self.dropout(torch.cat(memories)[:, : self.cell.size])
         top_two = rows(outputs, np.stack([place, beneath], 1))
-        return self.dropout(self.state(self.state.project(encoded.context), trace.window, top_two))
+        return self.dropout(self.state(table.projected, trace.window, top_two))
 
-    def parse(self, encoded: Encoded, lengths: Ints, tags: Ints) -> tuple[Ints, Tensor]:
+    def parse(self, table: Prepared, lengths: Ints, tags: Ints) -> tuple[Ints, Tensor]:
         """Each word's head, and the scores of its relation."""
         states, _, words, heads = zip(
-            *self.steps(encoded, lengths, tags, np.full_like(tags, UNLABELLED)), strict=True
+            *self.steps(table, lengths, tags, np.full_like(tags, UNLABELLED)), strict=True
         )
         last = np.empty_like(tags)  # a word's last move attaches it
         last[np.concatenate(words) - 1] = np.arange(sum(map(len, words)))
@@ -142,23 +156,21 @@ class StackLSTM(nn.Module):
         scores = self.relations(rows(torch.cat(states), last))
         return np.maximum(np.concatenate(heads)[last] - first, 0), scores
 
-    def steps(self, encoded: Encoded, lengths: Ints, tags: Ints, relations: Ints) -> Iterator[Step]:
+    def steps(self, table: Prepared, lengths: Ints, tags: Ints, relations: Ints) -> Iterator[Step]:
         """Move greedily, filling in `relations`, and `tags` if they are predicted on shift."""
-        words, projected = self._words(encoded), self.state.project(encoded.context)
-        items = with_blank_row(self.shift(words, tags))
+        items = table.items.clone()
         memories = items.new_zeros(len(items), 2 * self.cell.size)  # of each word's last push
         machine = Machine(lengths)
         while len(machine.active):
             top_two = rows(memories, machine.window[:, :2])[..., : self.cell.size]
-            state = self.state(projected, machine.window, top_two)
+            state = self.state(table.projected, machine.window, top_two)
             moves, moved, heads = machine.advance(self.moves(state).cpu().numpy())
             yield Step(state, moves, moved, heads)
 
             if self.tagger:
                 (new,) = np.nonzero((moves == SHIFT) & (tags[moved - 1] == UNLABELLED))
-                word = moved[new] - 1
-                tags[word] = best(self.tagger(rows(state, new)))
-                put(items, word + 1, self.shift(rows(words, word), tags[word]))
+                tags[moved[new] - 1] = chosen = best(self.tagger(rows(state, new)))
+                put(items, moved[new], self.shift(rows(table.untagged, moved[new]), chosen))
             (arcs,) = np.nonzero((moves == LEFT) | (moves == RIGHT))
             if len(arcs):
                 relations[moved[arcs] - 1] = chosen = best(self.relations(rows(state, arcs)))
@@ -167,6 +179,3 @@ class StackLSTM(nn.Module):
             top, second = machine.window[:, 0], machine.window[:, 1]
             pushed = self.cell(self.cell.project(rows(items, top)), rows(memories, second))
             put(memories, top, pushed)
-
-    def _words(self, encoded: Encoded) -> Tensor:
-        return encoded.context if self.contextual else encoded.words
