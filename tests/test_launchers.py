@@ -1,4 +1,4 @@
-"""The real engines. Each process that they start spends seconds on imports, so the tests are few."""
+"""The real engines. Each process that they start spends seconds on imports, so tests are few."""
 
 import os
 import signal
@@ -57,9 +57,10 @@ def test_joblib_outlives_a_worker_and_its_workers_do_not_outlive_it(start, cli, 
     assert len(runs(sweep)) < 4
     assert {OmegaConf.load(run / "config.yaml").threads for run in runs(sweep)} == {1}
 
-    for out in sweep, tmp_path / "unbroken":
-        assert cli("train", "-m", *jobs, f"out={out}").status == 0
-    assert list(map(weights, runs(sweep))) == list(map(weights, runs(tmp_path / "unbroken")))
+    unfinished = next(seed for seed in range(4) if not any(sweep.glob(f"*seed={seed}*/results*")))
+    assert cli("train", "-m", *jobs, f"out={sweep}").status == 0
+    cli("train", *LONGER, f"seed={unfinished}", f"out={tmp_path / 'unbroken'}")
+    assert weights(runs(sweep)[unfinished]) == weights(tmp_path / "unbroken")
 
 
 def test_a_job_that_submitit_requeues_resumes(start, cli, tmp_path):

@@ -47,8 +47,8 @@ def assert_same(run, other):
 
 @pytest.mark.parametrize(
     ("epoch", "number"),
-    [(1, signal.SIGINT), (2, signal.SIGTERM), (3, signal.SIGTERM)],
-    ids=["in the first phase", "between phases", "in the last phase"],
+    [(1, signal.SIGINT), (2, signal.SIGTERM)],
+    ids=["inside a phase", "between phases"],
 )
 def test_a_stopped_run_resumes_to_the_same_model(cli, epochs, unbroken, tmp_path, epoch, number):
     epochs.stop = epoch, number

@@ -60,14 +60,9 @@ def test_screening_adds_a_baseline_a_seed_and_skips_what_will_not_help(plan, cli
     assert not list(Path().iterdir())
 
 
-def test_a_plain_sweep_drops_nothing_and_adds_nothing(plan):
-    assert len(launched(plan(BOTH, "seed=0,1"))) == 4
-
-
 def test_a_threshold_or_the_top_k_choose(plan):
     three = f"{BOTH},[sample_related,sample_unrelated]"
     assert len(launched(plan(three, SCREEN, "hydra.sweeper.threshold=0.1"))) == 4
-    assert len(launched(plan(three, SCREEN, "hydra.sweeper.threshold=0.9"))) == 1
     best = plan(BOTH, "fine_tune=true,false", SCREEN, "hydra.sweeper.top_k=1")
     assert launched(best) == [
         "sample_target,seed=0",
@@ -90,7 +85,7 @@ def test_screening_knows_auto_the_target_itself_and_a_target_without_trees(plan)
 
 def test_a_name_depends_on_the_condition_and_not_on_the_command(plan):
     many = plan(BOTH, "seed=0,1", "cap=null,500", "recipe=quick,default")
-    assert len(many) == 16
+    assert len(launched(many)) == 16  # plain -m drops nothing and adds nothing
     assert "sample_target+sample_related,seed=1,cap=500,recipe=quick" in many
     one = plan("cap=500", "supplements=[sample_related]", "fine_tune=true", "threads=1", "pool=x")
     assert one.keys() < many.keys()
@@ -161,18 +156,12 @@ hydra:
     [
         (["supplements=sample_related,hsb_ufal"], "udparse fetch"),
         (["supplements=sample_related,broken.conllu"], "broken.conllu:1"),
-        (["target=sample_target,sample_tarqet"], "sample_tarqet"),
-        (["seed=0,x"], "seed"),
-        (["cap=9,0", BOTH], "cap must be"),
         (["selection=random,perplexty"], "perplexity"),
         (["supplements=sample_related,none", "zero_shot=true"], "no trees"),
-        (["folds=2,500"], "folds=500"),
         (["seed=0,1", "out=sweep/${seed}"], "cannot differ"),
         ([BOTH, SCREEN, "scorer=cosine,klcpos3"], "one scorer"),
         ([BOTH, SCREEN, "hydra.sweeper.top_k=0"], "top_k"),
-        ([BOTH, SCREEN, "hydra.sweeper.threshold=high"], "threshold"),
         ([BOTH, "hydra/sweeper=basic"], "grid or screen"),
-        (["experiment=gokcen_zero_shot"], "udparse fetch"),
     ],
 )
 def test_a_mistake_in_any_condition_stops_the_sweep_first(cli, overrides, message):

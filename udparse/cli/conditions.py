@@ -17,6 +17,7 @@ from udparse.sweep.job import Job, canonical, condition, name
 from udparse.training.settings import typed
 
 NAMED_GROUPS = ("model", "recipe")
+ALONE = {"supplements": "none", "zero_shot": "false"}
 Grid = dict[str, list[str]]  # for each key, an override for each of its values
 
 
@@ -25,8 +26,8 @@ class Conditions:
         self.loader = loader
         self.parse = cache(OverridesParser.create(loader).parse_override)
         self.is_group = cache(lambda key: bool(loader.get_group_options(key)))
-        self.usual = cache(self._usual)
-        self.templates: dict[tuple[str, ...], tuple[DictConfig, dict[str, str]]] = {}
+        self.usual, self.job = cache(self._usual), cache(self._job)
+        self.templates: dict[object, tuple[DictConfig, dict[str, str]]] = {}
 
     def jobs(
         self, params: Mapping[str, Any], listed: Sequence[Mapping[str, Any]], given: Sequence[str]
@@ -36,7 +37,7 @@ class Conditions:
         if len(wanted.get("experiment", ())) > 1:
             raise UserError("Each experiment is a sweep of its own. Give experiment= one value.")
         shared = self._grid(as_overrides(params)) | wanted
-        jobs = []
+        jobs: list[Job] = []
         for entry in listed or [{}]:
             if not isinstance(entry, Mapping):
                 raise UserError(
@@ -51,11 +52,10 @@ class Conditions:
         return jobs
 
     def baseline(self, job: Job) -> Job:
-        alone = self._grid(["supplements=none", "zero_shot=false"])
-        others = [line for line in job.overrides if self.parse(line).key_or_group not in alone]
-        return self.job([*others, *(line for (line,) in alone.values())])
+        others = [line for line in job.overrides if self.parse(line).key_or_group not in ALONE]
+        return self.job((*others, *(f"{key}={value}" for key, value in ALONE.items())))
 
-    def job(self, lines: Sequence[str]) -> Job:
+    def _job(self, lines: tuple[str, ...]) -> Job:
         """Composing takes a tenth of a second, so jobs that set the same keys share one config."""
         overrides = list(map(self.parse, lines))
         plain = [override for override in overrides if self._is_plain(override)]
@@ -80,7 +80,8 @@ class Conditions:
     def _compose(self, lines: Sequence[str]) -> tuple[DictConfig, dict[str, str]]:
         config = self.loader.load_configuration("train", list(lines), RunMode.RUN)
         choices = {group: config.hydra.runtime.choices[group] for group in NAMED_GROUPS}
-        return typed(OmegaConf.masked_copy(config, [k for k in config if k != "hydra"])), choices
+        keys = [str(key) for key in config if key != "hydra"]
+        return typed(OmegaConf.masked_copy(config, keys)), choices
 
     def _usual(self, *groups: str) -> tuple[dict[str, str], dict[str, Any]]:
         config, choices = self._compose(groups)

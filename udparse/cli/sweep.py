@@ -87,7 +87,7 @@ def _labels(jobs: Sequence[Job]) -> list[str]:
 
 def _outcome(job: Job) -> dict[str, Any]:
     results = read_json(job.folder / RESULTS) if job.finished else {}
-    shown = {key: results[key] for key in ("seconds", "dev", "test") if key in results}
+    shown = {key: value for key, value in results.items() if key in ("seconds", "dev", "test")}
     return {"finished": job.finished, **shown}
 
 

@@ -1,5 +1,6 @@
 """Hand jobs to any of Hydra's launchers, so that none that fails stops the others."""
 
+import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -88,6 +89,7 @@ def _submissions() -> Iterator[None]:
     """Hydra's submitit launcher forgets its jobs when one is lost or the user interrupts."""
     from submitit import AutoExecutor
 
+    logging.getLogger("submitit").propagate = False  # it has handlers of its own
     submitted: list[Any] = []
     map_array = AutoExecutor.map_array
 

@@ -105,11 +105,11 @@ def _processes(devices: int, device: torch.device) -> dict[str, Any]:
 
 
 class Spawned(DDPStrategy):
-    def setup_environment(self) -> None:
+    def __setstate__(self, state: dict[str, Any]) -> None:
         """A spawned process starts with none of its parent's logging."""
         log_to_standard_error()
         _hush()
-        super().setup_environment()
+        super().__setstate__(state)
 
 
 def _untrained(settings: Settings, mixture: Mixture) -> Parser:

@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from udparse.corpus.corpus import Corpus
 from udparse.corpus.checks import fingerprint
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.files import write_text
