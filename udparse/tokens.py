@@ -39,7 +39,7 @@ def from_tokens(tokens: conllu.TokenList | Iterable[str], number: int = 1) -> Se
         lines = [f"# {k} = {v}" if v else f"# {k}" for k, v in tokens.metadata.items()]
         lines += ["\t".join(serialize_field(t.get(f)) for f in DEFAULT_FIELDS) for t in tokens]
         return next(parse(io.StringIO("\n".join(lines)), f"sentence {number}"))
-    forms = list(tokens)
+    forms: list[Any] = list(tokens)
     if not forms:
         raise UserError(f"Sentence {number} has no words.")
     for form in forms:

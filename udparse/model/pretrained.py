@@ -20,7 +20,7 @@ from udparse.model.vocabulary import clip
 
 CACHE_VERSION = 1
 DEPTH = 2 / 3  # syntax is clearest here, and the layers above need not be run
-LAYERS_AVERAGED = 3
+LAYERS_SUMMED = 3
 WIDEST_WINDOW = 512
 BATCH_PIECES = 1024
 
@@ -105,7 +105,7 @@ class PretrainedEncoder:
                 attention_mask=(pieces >= 0).to(device),
                 output_hidden_states=True,
             ).hidden_states
-            states = sum(layers[-LAYERS_AVERAGED:]).flatten(0, 1).cpu()
+            states = torch.stack(layers[-LAYERS_SUMMED:]).sum(0).flatten(0, 1).cpu()
             sums.index_add_(0, words.flatten() % len(sums), states)
         return torch.nn.functional.layer_norm(sums[:-1], [self.size]).half()
 
