@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from udparse import registry
@@ -14,7 +15,7 @@ from udparse.options import parameters, split_list
 if TYPE_CHECKING:
     from udparse.plugin import Selection
 
-COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
+COLUMNS = attrgetter("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
 
 
 @dataclass(kw_only=True)
@@ -56,7 +57,7 @@ class Step:
         return self.strategy.select(target, pool)
 
 
-def create_strategies(selection: Mapping[str, Any], seed: int) -> list["Selection"]:
+def create_strategies(selection: Mapping[str, Any], seed: int) -> list[Step]:
     """The chain that `{"name": "[a,b]", "count": 9, "b.count": 5}` describes; `none` has no steps.
 
     A plain option goes to every step that accepts it, and `b.count` to the step `b` alone.
@@ -135,7 +136,7 @@ def _fault(sentence: Any, sources: Mapping[str, Any]) -> str | None:
         return f"a list of {type(sentence).__name__}, not of sentences."
     if sentence.source not in sources:
         return "a sentence that is not from the pool. Make copies with dataclasses.replace."
-    lengths = {len(getattr(sentence, column)) for column in COLUMNS}
+    lengths = set(map(len, COLUMNS(sentence)))
     if len(lengths) > 1 or 0 in lengths:
         return f"a sentence with empty or unequal columns: {sentence.place()}."
     if min(sentence.heads) < NO_HEAD or max(sentence.heads) > len(sentence):

@@ -23,7 +23,7 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
     pick = itemgetter(*order)
     # A multiword token's form and spacing stand at its last word while the text is made.
     forms, misc = list(sentence.forms), list(sentence.misc)
-    glued = [NO_SPACE in cell for cell in misc]
+    glued = {word for word, cell in enumerate(misc) if NO_SPACE in cell}
     tokens, inserts = [], []
     for at, line in sentence.inserts:
         cells = line.split("\t")
@@ -33,26 +33,29 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
             inserts.append((ids[at], "\t".join(cells)))
         elif 0 < int(first) < int(last) <= len(order):
             *others, end = words = range(int(first) - 1, int(last))
-            glued[end] = NO_SPACE in cells[9]
+            (glued.add if NO_SPACE in cells[9] else glued.discard)(end)
             if all(ids[word + 2] == ids[word + 1] + 1 for word in others):
                 tokens.append((words, cells))
                 forms[end], misc[end] = cells[1], cells[9]
-                for word in others:
-                    forms[word], glued[word] = "", True
+                forms[words.start : end] = [""] * len(others)
+                glued.update(others)
             else:
-                misc[end] = _spaced(misc[end], not glued[end])
+                misc[end] = _spaced(misc[end], end not in glued)
 
-    spaces = _spaces(sentence.upos, glued, order)
-    for word, space in zip(order, spaces, strict=True):
-        if glued[word] == (space == " "):
-            misc[word] = _spaced(misc[word], glued[word])
+    clinging = _clinging(sentence.upos, glued, order, ids)
+    for word in glued ^ clinging:
+        misc[word] = _spaced(misc[word], word in glued)
     for words, cells in tokens:
         start = ids[words.start + 1]
         cells[0], cells[9] = f"{start}-{ids[words.stop]}", misc[words[-1]]
         misc[words.start : words.stop] = sentence.misc[words.start : words.stop]
         inserts.append((start - 1, "\t".join(cells)))
 
-    text = "# text = " + "".join(map(str.__add__, pick(forms), spaces)).rstrip()
+    pieces = [" "] * (2 * len(order))  # each form, and what follows it
+    pieces[::2] = pick(forms)
+    for word in clinging:
+        pieces[2 * ids[word + 1] - 1] = ""
+    text = "# text = " + "".join(pieces).rstrip()
     enhanced = sentence.deps.count(BLANK) < len(order)
     return replace(
         sentence,
@@ -70,22 +73,26 @@ def permuted(sentence: Sentence, order: Sequence[int], ids: Sequence[int]) -> Se
     )
 
 
-def _spaces(tags: Sequence[str], glued: list[bool], order: Sequence[int]) -> list[str]:
-    """What follows each word in the new order.
+def _clinging(
+    tags: Sequence[str], glued: set[int], order: Sequence[int], ids: Sequence[int]
+) -> set[int]:
+    """The words that no space follows in the new order, from those `glued` in the old.
 
     Old neighbours stay as they were, punctuation clings on the side that it did, and a script
     without spaces gets none.
     """
-    end = "" if glued[-1] else " "
-    if glued.count(True) > 0.8 * len(glued):
-        return [" " if b == a + 1 and not glued[a] else "" for a, b in pairwise(order)] + [end]
-    return [
-        ""
-        if (glued[a] and (b == a + 1 or tags[a] in PUNCTUATION))
-        or (b and glued[b - 1] and tags[b] in PUNCTUATION)
-        else " "
-        for a, b in pairwise(order)
-    ] + [end]
+    last = len(order) - 1
+    if len(glued) > 0.8 * len(order):
+        clinging = {a for a, b in pairwise(order) if b != a + 1 or a in glued}
+    else:
+        clinging = set()
+        for word in glued:
+            if tags[word] in PUNCTUATION or (word < last and ids[word + 2] == ids[word + 1] + 1):
+                clinging.add(word)
+            if word < last and tags[word + 1] in PUNCTUATION and ids[word + 2] > 1:
+                clinging.add(order[ids[word + 2] - 2])
+    (clinging.add if last in glued else clinging.discard)(order[last])
+    return clinging
 
 
 @lru_cache(maxsize=4096)
