@@ -109,6 +109,46 @@ def test_any_other_key_gives_another_folder(plan):
     assert len(plan(weighted)) == 2
 
 
+def test_a_long_name_keeps_its_short_keys_and_the_plan_shows_them_all(plan, cli):
+    target = copy(TARGET, "data/a-rather-long-name-for-a-file.conllu")
+    keys = [f"target={target}", f"dev={target}", f"test={target}", "supplements=sample_related"]
+    keys += ["selection=cross_entropy_difference", "selection.threshold=-0.5,0", "zero_shot=true"]
+    first, second = plan(*keys)
+    assert "selection=cross_entropy_difference,selection.threshold=-0.5,zero_shot=true,@" in first
+    assert max(len(first), len(second)) <= LONGEST_NAME
+    table = cli("train", "-m", *keys, "dry_run=true").out
+    assert "a-rather-long-name-for-a-file+sample_related,selection.threshold=0 " in table
+
+
+@pytest.mark.parametrize("sweeper", [(), (SCREEN,)])
+def test_selection_from_a_pool_is_planned_with_its_sound_corpora(plan, sweeper):
+    Path("broken.conllu").write_text("1\tword\n\n")
+    pool = "pool=[sample_related,broken.conllu,sample_unrelated]"
+    *_, row = plan(pool, "selection=random", *sweeper).values()
+    assert row["supplements"] == ["sample_related", "sample_unrelated"]
+    assert row["words"] == sum(find(n).train.words for n in ["sample_target", *row["supplements"]])
+
+
+def test_a_strategy_that_lacks_the_targets_tags_stops_the_sweep_first(cli):
+    Path("bare.conllu").write_text("1\tword" + "\t_" * 8 + "\n\n")
+    keys = "target=bare.conllu", "supplements=sample_related", "selection=random,perplexity"
+    outcome = cli("train", "-m", *keys, "dry_run=true")
+    assert outcome.status and "has no tags" in outcome.err and "Nothing was run" in outcome.err
+
+
+def test_an_edited_strategy_is_refused_once_it_chooses_otherwise(cli, monkeypatch):
+    keys = "-m", *TINY, "supplements=sample_related", "selection=random", "selection.count=5"
+    assert cli("train", *keys).status == 0
+    Path("edited.py").write_text("")
+    monkeypatch.setattr("udparse_selection.strategies.__file__", "edited.py")
+    assert "1 finished" in cli("train", *keys).err
+    monkeypatch.setattr(
+        "udparse_selection.strategies.Random.select", lambda _, __, pool: pool[0].sentences[:5]
+    )
+    outcome = cli("train", *keys)
+    assert outcome.status and "the supplements" in outcome.err
+
+
 def test_paths_as_values_neither_collide_nor_leave_the_sweep(plan):
     paths = "a/train.conllu", "b/train.conllu", "b/Train.conllu", "c/../Sámi 'x'.conllu"
     for path in paths:
@@ -121,7 +161,7 @@ def test_paths_as_values_neither_collide_nor_leave_the_sweep(plan):
 
 @given(st.lists(st.text(st.characters(codec="utf-8")), min_size=2, max_size=2, unique=True))
 def test_different_values_get_different_names_that_any_file_system_takes(values):
-    names = [_shortened(f"{'x' * 90},k={_word(value)}") for value in values]
+    names = [_shortened(["x" * 170, "seed=0", f"k={_word(value)}"]) for value in values]
     assert names[0].lower() != names[1].lower()
     assert all(len(name.encode()) <= LONGEST_NAME and not {*"/\\'\0"} & {*name} for name in names)
 

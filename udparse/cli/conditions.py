@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from udparse.cli.overrides import as_overrides
 from udparse.errors import UserError
-from udparse.sweep.job import Job, canonical, condition, name
+from udparse.sweep.job import Job, canonical, condition, name_parts
 from udparse.training.settings import typed
 
 NAMED_GROUPS = ("model", "recipe")
@@ -70,7 +70,7 @@ class Conditions:
         defaults = self.usual()[0]
         chosen = {group: choice for group, choice in choices.items() if choice != defaults[group]}
         usual = self.usual(*(f"{group}={choice}" for group, choice in chosen.items()))[1]
-        return Job(name(settings, chosen, usual), settings, list(lines))
+        return Job(name_parts(settings, chosen, usual), settings, list(lines))
 
     def _is_plain(self, override: Override) -> bool:
         """Whether all it does is replace one value."""

@@ -12,7 +12,7 @@ from udparse.cli.conditions import Conditions
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
 from udparse.sweep import plan
-from udparse.sweep.job import Job
+from udparse.sweep.job import Job, labels
 from udparse.sweep.launch import Engine
 from udparse.sweep.screen import Screen
 from udparse.sweep.work import failure_file
@@ -71,18 +71,11 @@ def _print_plan(jobs: Sequence[Job], file: TextIO) -> None:
     states = ["skip" if not j.launched else "finished" if j.finished else "launch" for j in jobs]
     rows = [
         {"condition": label, "score": j.score, "words": j.words, "plan": state, "why": j.reason}
-        for j, label, state in zip(jobs, _labels(jobs), states, strict=True)
+        for j, label, state in zip(jobs, labels(jobs), states, strict=True)
     ]
     print_table(rows, digits=3, file=file)
     counts = map(states.count, ("launch", "finished", "skip"))
     log.info("%d to launch, %d finished, %d skipped.", *counts)
-
-
-def _labels(jobs: Sequence[Job]) -> list[str]:
-    """The jobs' names, without the keys that they all share."""
-    parts = [job.name.split(",") for job in jobs]
-    shared = set.intersection(*(set(each[1:]) for each in parts)) if parts else set()
-    return [",".join(part for part in each if part not in shared) for each in parts]
 
 
 def _outcome(job: Job) -> dict[str, Any]:
@@ -93,7 +86,7 @@ def _outcome(job: Job) -> dict[str, Any]:
 
 def _print_scores(jobs: Sequence[Job]) -> None:
     rows = []
-    for job, label in zip(jobs, _labels(jobs), strict=True):
+    for job, label in zip(jobs, labels(jobs), strict=True):
         outcome = _outcome(job)
         las = {f"{s} LAS": outcome[s]["las"] for s in ("dev", "test") if s in outcome}
         rows.append({"condition": label, "seconds": outcome["seconds"], **las})

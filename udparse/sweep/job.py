@@ -3,8 +3,9 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,14 @@ from udparse.training.settings import Settings
 
 PATHS = ("target", "dev", "test", "init", "pretrained", "pool", "supplements", "corpus")
 # No capitals, which some file systems ignore, and none of the marks that join a name's parts.
-PLAIN = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
-LONGEST_NAME = 120  # bytes
+PLAIN = re.compile(r"([a-z]|-?[0-9])[a-z0-9_.-]{0,39}")
+HASH = re.compile(r"@[0-9a-f]{10}")
+LONGEST_NAME = 200  # bytes, of the 255 that file systems allow
 
 
 @dataclass
 class Job:
-    name: str
+    parts: list[str]  # of its name, before that is shortened
     settings: Settings
     overrides: list[str]  # from which a launcher composes the settings again
     # What planning finds out:
@@ -31,6 +33,10 @@ class Job:
     score: float | None = None
     launched: bool = True
     reason: str = "not screened"
+
+    @cached_property
+    def name(self) -> str:
+        return _shortened(self.parts)
 
     @property
     def sweep(self) -> Path:
@@ -67,8 +73,10 @@ def condition(settings: Settings) -> dict[str, Any]:
     return dict(_flattened(values))
 
 
-def name(settings: Settings, choices: Mapping[str, str], usual: Mapping[str, Any]) -> str:
-    """`kk_ktb+tr_boun,seed=0,cap=9000,recipe=quick`.
+def name_parts(
+    settings: Settings, choices: Mapping[str, str], usual: Mapping[str, Any]
+) -> list[str]:
+    """`["kk_ktb+tr_boun", "seed=0", "cap=9000", "recipe=quick"]`.
 
     `choices` are those of config groups, and `usual` is the condition that they alone lead to.
     """
@@ -80,8 +88,15 @@ def name(settings: Settings, choices: Mapping[str, str], usual: Mapping[str, Any
     keys |= {"supplements": "auto"} if settings.supplements == "auto" else {}
     parts = ["+".join(map(_word, corpora)), f"seed={settings.seed}"]
     pairs = sorted({**keys, **choices}.items())
-    parts += [f"{_word(key)}={_word(value)}" for key, value in pairs if key != "seed"]
-    return _shortened(",".join(parts))
+    return parts + [f"{_word(key)}={_word(value)}" for key, value in pairs if key != "seed"]
+
+
+def labels(jobs: Sequence[Job]) -> list[str]:
+    """What tells the jobs apart: no key that they all share, and no hash that is not needed."""
+    shared = set.intersection(*(set(job.parts[1:]) for job in jobs)) if jobs else set()
+    exact = [",".join(part for part in job.parts if part not in shared) for job in jobs]
+    plain = [HASH.sub("", label) for label in exact]
+    return plain if len(set(plain)) == len(set(exact)) else exact
 
 
 def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -108,16 +123,22 @@ def _word(value: Any) -> str:
     text = "null" if value is None else str(value)
     if PLAIN.fullmatch(text):
         return text
-    hint = Path(str(value.get("corpus") if isinstance(value, dict) else text)).stem
+    items = value if isinstance(value, list) else [value]
+    hint = " ".join(Path(str(v.get("corpus") if isinstance(v, dict) else v)).stem for v in items)
     return "-".join(re.findall(r"\w+", hint))[:30] + _hash(text)
 
 
-def _shortened(text: str) -> str:
-    if len(text.encode()) <= LONGEST_NAME:
-        return text
-    start = text.encode()[: LONGEST_NAME - 12].decode(errors="ignore")
-    start = start.rpartition(",")[0] or start
-    return f"{start},{_hash(text.removeprefix(start))}"
+def _shortened(parts: Sequence[str]) -> str:
+    """If they do not fit, keys give way to one hash: first the awkward ones, then the longest."""
+    whole = ",".join(parts)
+    if len(whole.encode()) <= LONGEST_NAME:
+        return whole
+    end = f",{_hash(whole)}"
+    room, kept = LONGEST_NAME - len(end), list(parts)
+    keys = sorted(parts[2:], key=lambda part: ("@" in part, len(part)))
+    while keys and len(",".join(kept).encode()) > room:
+        kept.remove(keys.pop())
+    return ",".join(kept).encode()[:room].decode(errors="ignore") + end
 
 
 def _hash(text: str) -> str:

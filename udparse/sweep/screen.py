@@ -64,13 +64,11 @@ class Screen:
         joined: dict[Any, Corpus] = {}
         options: dict[str, list[Corpus]] = {}
         for job in jobs:
-            corpora = list(self.survey.candidates(job.settings))
-            chooses = job.settings.supplements == "auto" and not job.settings.selection
-            if corpora and not chooses:
+            if corpora := list(self.survey.supplements(job.settings)):
                 files = tuple(file for corpus in corpora for file in corpus.files)
                 together = Corpus("+".join(corpus.name for corpus in corpora), files)
                 corpora = [joined.setdefault(files, together)]
-            options[job.name] = corpora
+            options[job.name] = corpora or list(self.survey.candidates(job.settings))
         if not jobs:
             return
         pool = list(dict.fromkeys(corpus for each in options.values() for corpus in each))
@@ -87,11 +85,10 @@ class Screen:
             raise UserError("There is no supplement that can be scored. Name another.")
         settings, best = job.settings, max(candidates, key=lambda candidate: candidate.score)
         job.score = best.score
-        if settings.supplements == "auto":
-            pool = self.survey.candidates(settings)
-            used = list(pool) if settings.selection else [best.corpus]
-            job.supplements = [corpus.name for corpus in used]
-            job.words += sum(self.survey.words(corpus, settings, pool[corpus]) for corpus in used)
+        if not job.supplements:  # the ranking chooses
+            job.supplements = [best.corpus.name]
+            options = self.survey.candidates(settings)[best.corpus]
+            job.words += self.survey.words(best.corpus, settings, options)
         train = self.survey.treebank(settings).train
         if train and [f.resolve() for f in train.files] == [f.resolve() for f in best.corpus.files]:
             job.score, job.launched, job.reason = None, False, "the target itself"

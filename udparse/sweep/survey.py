@@ -2,8 +2,9 @@
 and checked once."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,11 +60,10 @@ class Survey:
         self._once(create_strategies, settings.selection, settings.seed)
         treebank = self.treebank(settings)
         own = self._kept(("sample", sample_key(settings)), lambda: _facts(self.sample(settings)))
+        unguided = bool(settings.selection) and not own.tagged
         own = Facts(0, 0, True) if settings.zero_shot else own
         held_out = [self._checked(split) for split in (treebank.dev, treebank.test) if split]
-        named = self.candidates(settings)
-        if settings.supplements == "auto":  # a broken candidate is passed over, not a mistake
-            named = {}
+        named = self.supplements(settings)
         others = [self._checked(corpus) for corpus in named]
         job.target, job.supplements = treebank.name, [corpus.name for corpus in named]
         job.words = own.words + sum(self.words(c, settings, each) for c, each in named.items())
@@ -71,7 +71,7 @@ class Survey:
         # Gathering the data takes too long to do for every job, so it settles only the doubts.
         untagged = not all(each.tagged for each in (own, *held_out, *others))
         treeless = not any(each.trees for each in (own, *others))
-        if treeless or (untagged and wired.recipe.network.delexicalized):
+        if treeless or unguided or (untagged and wired.recipe.network.delexicalized):
             sources.gather(wired)
         if settings.folds and (settings.folds > own.trees or settings.init):
             from udparse.training.stages import deal_folds
@@ -88,11 +88,12 @@ class Survey:
             folder.require_same(job.folder, run.identity(settings, sources.gather(settings)))
 
     def inputs(self, settings: Settings) -> str:
-        """A hash of a job's settings and files. Unlike a run's identity, it parses nothing."""
+        """A hash of a job's settings, files and strategies. Unlike a run's, it parses nothing."""
         treebank = self.treebank(settings)
         corpora = treebank.train, treebank.dev, treebank.test, *self.candidates(settings)
         digests = [self._once(_digest, corpus.files) if corpus else None for corpus in corpora]
         digest = hashlib.sha256(repr((condition(settings), digests)).encode(errors="replace"))
+        digest.update(self._once(_code, settings.selection))
         if settings.init:
             digest.update((find_model(settings.init) / WEIGHTS).read_bytes())
         return digest.hexdigest()
@@ -124,6 +125,13 @@ class Survey:
             found |= self._supplement(replace(settings, supplements=[entry]))
         return found
 
+    def supplements(self, settings: Settings) -> dict[Corpus, Supplement]:
+        """What a job trains on or selects from. Nothing, where a ranking is yet to choose."""
+        candidates = self.candidates(settings)
+        if settings.supplements != "auto":
+            return candidates
+        return {c: each for c, each in candidates.items() if settings.selection and self._sound(c)}
+
     def words(self, corpus: Corpus, settings: Settings, options: Supplement) -> int:
         """Of a supplement, after its cap and before any selection."""
         words = self._checked(corpus).words
@@ -135,6 +143,16 @@ class Survey:
 
     def _checked(self, corpus: Corpus) -> Facts:
         return self._kept(("facts", corpus.files), lambda: _facts(_loaded(corpus)))
+
+    def _sound(self, corpus: Corpus) -> bool:
+        """A broken corpus of a pool is passed over, not a mistake."""
+
+        def sound() -> bool:
+            with suppress(UserError):
+                return bool(self._checked(corpus))
+            return False
+
+        return self._kept(("sound", corpus.files), sound)
 
     def _once(self, function: Callable[..., T], *arguments: Any) -> T:
         return self._kept((function, arguments), lambda: function(*arguments))
@@ -157,6 +175,15 @@ def _loaded(corpus: Corpus) -> Corpus:
 def _facts(corpus: Corpus) -> Facts:
     trees = sum(sentence.has_tree for sentence in corpus.sentences)
     return Facts(corpus.words, trees, all(sentence.has_tags for sentence in corpus.sentences))
+
+
+def _code(selection: Mapping[str, Any]) -> bytes:
+    """The files that define the strategies: after an edit, they may choose other sentences."""
+    code = b""
+    for step in create_strategies(selection, 0):
+        with suppress(TypeError, OSError):  # a class that has no file
+            code += Path(inspect.getfile(type(step.strategy))).read_bytes()
+    return code
 
 
 def _digest(files: tuple[Path, ...]) -> str:
