@@ -124,10 +124,11 @@ def test_an_untidy_copy_is_the_same_run_and_an_edited_one_is_not(train, cli, tmp
 
 
 def test_a_supplement_has_a_cap_and_loses_what_the_test_set_holds(train, tmp_path):
-    leaky = write(tmp_path / "leaky.conllu", [*TARGET.test.sentences[:7], *RELATED])
-    out, outcome = train(f"supplements=[{leaky},{{corpus:sample_unrelated,weight:2,cap:50}}]")
+    leaky = write(tmp_path / "läaky.conllu", [*TARGET.test.sentences[:7], *RELATED])
+    capped = write(tmp_path / "Sámi.conllu", find("sample_unrelated").train)
+    out, outcome = train(f"supplements=[{leaky},{{corpus:{capped},weight:2,cap:50}}]")
     whole, capped = results(out)["data"]["supplements"]
-    assert "Left out 7 of leaky's sentences" in outcome.err
+    assert "Left out 7 of läaky's sentences" in outcome.err
     assert whole["sentences"] == len(RELATED.sentences)
     assert 50 <= capped["words"] < 70
 
@@ -168,6 +169,13 @@ def test_a_target_without_trees_takes_its_labels_from_the_supplement(train, tmp_
     assert {row["phase"] for row in results(out)["curve"]} == {1}
     assert results(out)["test"]["las"] > 50
     assert results(out)["test"]["upos"] == 100
+
+
+def test_zero_shot_selection_does_not_see_the_targets_trees(train, tmp_path):
+    chains = [replace(s, heads=(*range(2, len(s) + 1), 0)) for s in TARGET.train]
+    wiring = "supplements=sample_related", "selection=reorder", "zero_shot=true"
+    other, _ = train(f"target={write(tmp_path / 'chains.conllu', chains)}", *wiring, out="chains")
+    assert weights(other) == weights(train(*wiring)[0])
 
 
 def test_her_variants_are_overrides(train):
@@ -228,6 +236,25 @@ def test_a_mistake_gets_a_message_and_no_folder(cli, tmp_path, overrides, messag
     assert not (tmp_path / "run").exists()
 
 
+def test_a_run_that_failed_at_once_does_not_block_its_correction(cli, train, tmp_path):
+    assert cli("train", *BRIEFLY, "folds=99", f"out={tmp_path / 'run'}").status
+    out, _ = train("supplements=none")
+    refusal = cli("train", *BRIEFLY, f"init={out}", f"out={out}")
+    assert "must stay as it is" in refusal.err
+
+
+def test_scores_are_not_flattered_in_silence(train, tmp_path):
+    bare = write(
+        tmp_path / "bare.conllu",
+        [replace(s, upos=("_",) * len(s), deprels=("_",) * len(s)) for s in TARGET.train],
+    )
+    out, outcome = train(f"target={bare}", f"test={TARGET.train.files[0]}")
+    assert "20 of the test sentences are trained on too" in outcome.err
+    assert results(out)["test"]["upos"] == 0
+    out, _ = train(f"init={out}", out="labelled")
+    assert "_" not in udparse.load(out).vocabulary.tags
+
+
 def test_a_broken_tree_stops_training_at_its_line(cli, tmp_path):
     cycle = Sentence.of("ab", ["X", "X"], [2, 1], ["dep", "dep"])
     outcome = cli("train", f"target={write(tmp_path / 'bad.conllu', [cycle])}", f"out={tmp_path}/r")
@@ -258,7 +285,7 @@ def test_the_default_schedule_fits_the_data():
         return plan(recipe("default"), Mixture(target), True, False)
 
     tiny, large = schedule(1), schedule(2500)
-    assert sum(e.passes for e in tiny) > 100 > 15 > sum(e.passes for e in large) > 3
+    assert sum(e.passes for e in tiny) > 80 > 20 > sum(e.passes for e in large) > 3
     assert tiny[0].batch_size < large[0].batch_size
 
 

@@ -32,7 +32,7 @@ def built_by(moves, length):
         word, head = system.apply(state, move)
         if move in (LEFT, RIGHT, ROOT):
             heads[word] = head + 1
-    assert system.finished(state)
+    assert not any(system.legal(state, move) for move in range(len(MOVES)))
     return heads
 
 

@@ -1,4 +1,4 @@
-# The default recipe with a fifth of the passes, and so with less dropout: for sweeps.
+# The default recipe with far fewer passes, and so with less dropout: for sweeps.
 defaults:
   - default
   - _self_

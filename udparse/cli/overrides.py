@@ -17,6 +17,10 @@ PLUGINS = ("scorer", "selection")
 FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p")
 SWEEP_KEYS = ("hydra/sweeper=", "hydra/launcher=")  # they mean -m
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")
+# In a list that has `{corpus:...}` entries, a name that is not quoted yet.
+BARE_CORPUS = re.compile(
+    r"""([{,]\s*corpus\s*:\s*|[\[,]\s*(?![^{}]*\}))([^'"{}\[\],\s][^{}\[\],]*)"""
+)
 # `${seed}` is an interpolation; any other `${` is part of a name.
 LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(f.name for f in fields(Settings))})[.}}])")
 
@@ -75,6 +79,8 @@ def _override(key: str, value: str, sweeping: bool) -> str:
         value = ",".join(
             _list(choice) if listed else _quoted(unquote(choice)) for choice in choices
         )
+    elif name == "supplements":
+        value = BARE_CORPUS.sub(lambda found: found[1] + _quoted(found[2].strip()), value)
     return f"{key}={value}"
 
 

@@ -9,6 +9,8 @@ from udparse.model.folder import find_model
 from udparse.model.limits import require_within_limits
 from udparse.threads import limit_threads
 
+MOST_WORKERS = 4  # each holds a chunk in memory
+
 
 def predict(
     model: str,
@@ -54,7 +56,7 @@ def predict(
         _start_numba()
         parser = load(folder, device)
         # Whole chunks side by side scale better than the small products inside one do.
-        workers = 1 if parser.pretrained else cores
+        workers = 1 if parser.pretrained else min(cores, MOST_WORKERS)
         torch.set_num_threads(cores // workers)
         sys.setswitchinterval(2e-4)
         for sentence in parser.stream(chain([first], sentences), keep, confidence, workers):

@@ -14,7 +14,7 @@ from torch import Tensor
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
 from udparse.model.architecture import Architecture
-from udparse.model.vocabulary import Vocabulary, clip, features, letters
+from udparse.model.vocabulary import UNSPECIFIED, Vocabulary, clip, features, letters
 from udparse.transitions.system import Ints
 
 UNLABELLED = -1
@@ -68,8 +68,10 @@ class Batcher:
         self.architecture = architecture
         self.characters = _numbered(vocabulary.characters, FIRST_CHARACTER)
         self.features = _numbered(vocabulary.features, 1)
-        self.tags = _numbered(vocabulary.tags) | {BLANK: UNLABELLED}
+        self.tags = _numbered(vocabulary.tags)
         self.relations = _numbered(vocabulary.relations)
+        if vocabulary.relations == [UNSPECIFIED]:  # training must compose what prediction will
+            self.relations[BLANK] = 0
         self.sources = _numbered(vocabulary.sources, 1)
         self._spell = lru_cache(maxsize=1 << 16)(self._spell_anew)
 

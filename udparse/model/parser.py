@@ -15,7 +15,7 @@ from udparse.corpus.marks import marked
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
 from udparse.model.batch import Batch, Batcher
-from udparse.model.confidence import Floats, probability
+from udparse.model.confidence import Floats, probability, with_certain_head
 from udparse.model.decoding import Prediction, decode
 from udparse.model.limits import require_completable, require_tags, require_within_limits
 from udparse.model.network import Network
@@ -85,10 +85,15 @@ class Parser:
             if not confidence:
                 yield analysis.sentence
                 continue
-            chances = probability(analysis.evidence, self.calibration)
+            found = analysis.evidence
+            chances = probability(found, self.calibration)
             if keep:  # the user's own annotation is not in doubt
-                labelled = np.array(given.deprels) != BLANK
-                chances[labelled & (np.array(given.heads) != NO_HEAD)] = 1
+                headed, labelled = (
+                    np.array(given.heads) != NO_HEAD,
+                    np.array(given.deprels) != BLANK,
+                )
+                chances[headed] = probability(with_certain_head(found), self.calibration)[headed]
+                chances[headed & labelled] = 1
             yield marked(analysis.sentence, chances.tolist())
 
     def require_arc_scorer(self) -> None:
@@ -99,6 +104,9 @@ class Parser:
             )
 
     def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
+        """For scoring: the tags are the parser's own, unless it is delexicalised."""
+        if not self.network.architecture.delexicalized:
+            sentences = (replace(s, upos=(BLANK,) * len(s)) for s in sentences)
         return [analysis for _, analysis in self._analysed(sentences, keep=False, workers=1)]
 
     def _analysed(

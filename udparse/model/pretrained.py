@@ -23,6 +23,7 @@ DEPTH = 2 / 3  # syntax is clearest here, and the layers above need not be run
 LAYERS_SUMMED = 3
 WIDEST_WINDOW = 512
 BATCH_PIECES = 1024
+LOADING = Lock()  # a tokenizer is not safe between threads
 
 
 class Window(NamedTuple):
@@ -48,7 +49,6 @@ class PretrainedEncoder:
         self.config.num_hidden_layers = max(1, round(DEPTH * self.config.num_hidden_layers))
         self.size: int = self.config.hidden_size
         self.remembered: dict[tuple[str, ...], Tensor] = {}
-        self.lock = Lock()
 
     def features(self, sentences: Sequence[Sentence], device: torch.device) -> Tensor:
         """(words, size)"""
@@ -90,7 +90,7 @@ class PretrainedEncoder:
 
     @torch.no_grad()
     def _compute(self, sentences: Sequence[Sentence], device: torch.device) -> Tensor:
-        with self.lock:
+        with LOADING:
             tokenizer, model = self._parts
             model.to(device)
             windows = sorted(self._windows(sentences, tokenizer), key=lambda w: -len(w.pieces))

@@ -91,10 +91,15 @@ class Vocabulary:
         return Vocabulary(
             _joined(self.characters, characters),
             _joined(self.features, common),
-            _joined(self.tags, {tag for s in sentences for tag in s.upos} - {BLANK}) or [BLANK],
-            _joined(self.relations, relations) or [UNSPECIFIED],
+            _labels(self.tags, {tag for s in sentences for tag in s.upos} - {BLANK}, BLANK),
+            _labels(self.relations, relations, UNSPECIFIED),
             _joined(self.sources, sources),
         )
+
+
+def _labels(old: list[str], new: set[str], placeholder: str) -> list[str]:
+    """A network needs one label to give, even if it has seen none."""
+    return _joined([] if old == [placeholder] else old, new) or [placeholder]
 
 
 def _joined(old: list[str], new: set[str]) -> list[str]:

@@ -36,7 +36,8 @@ def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
             n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()
         ]:
             raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
-        else:
+        if not _has_learned(out):
+            shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
             write_json(out / IDENTITY, {"identity": identity})
         for part in ".", MODEL, PARSED, LOGS:  # what a killed process was writing
             for leftover in out.glob(f"{part}/.*{SCRATCH}"):
@@ -47,9 +48,17 @@ def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
 
 
 def require_same(out: Path, identity: dict[str, Any]) -> None:
-    if changed := _differences(read_json(out / IDENTITY)["identity"], identity):
+    """A run that failed before it learned anything does not stand in its correction's way."""
+    changed = _differences(read_json(out / IDENTITY)["identity"], identity)
+    if changed and _has_learned(out):
         shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
         raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
+
+
+def _has_learned(out: Path) -> bool:
+    return (
+        (out / RESULTS).exists() or (out / MODEL).exists() or any(out.glob(f"{CHECKPOINTS}/*.ckpt"))
+    )
 
 
 def start_clock(out: Path, started: float) -> float:

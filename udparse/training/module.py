@@ -10,6 +10,7 @@ from torch import Tensor
 from torchmetrics import MeanMetric, Metric
 
 from udparse.corpus.sentence import Sentence
+from udparse.errors import UserError
 from udparse.evaluation.scores import Counts, add_up, count, percentages
 from udparse.model.parser import Parser
 from udparse.training.data import Lesson
@@ -39,7 +40,7 @@ class ParserModule(pl.LightningModule):
         super().__init__()
         self.parser, self.network = parser, parser.network
         self.recipe, self.epochs, self.seed = recipe, epochs, seed
-        self.loss, self.dev_scores = MeanMetric(nan_strategy="error"), AttachmentScores()
+        self.loss, self.dev_scores = MeanMetric(), AttachmentScores()
         self.curve: list[dict[str, Any]] = []  # a row an epoch
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
@@ -63,12 +64,14 @@ class ParserModule(pl.LightningModule):
     def training_step(self, lesson: Lesson) -> Tensor:
         self.trainer.optimizers[0].param_groups[0]["lr"] = lesson.learning_rate
         loss = self.network(lesson.spellings, lesson.batch, self.recipe.exploratory_oracle)
+        if not loss.isfinite():
+            raise UserError("Training diverged. Lower the phase's learning_rate.")
         words = len(lesson.batch.words)
         self.loss.update(loss.detach() / words, words)
         return loss
 
     def validation_step(self, gold: Sequence[Sentence]) -> None:
-        self.dev_scores.update(gold, list(self.parser.stream(gold)))
+        self.dev_scores.update(gold, [analysis.sentence for analysis in self.parser.analyse(gold)])
 
     def on_train_epoch_end(self) -> None:
         epoch = self.epochs[self.current_epoch]

@@ -34,6 +34,13 @@ def train(settings: Settings) -> tuple[Path, dict[str, Any]]:
     settings = wired(settings)
     data = gather(settings)
     out = user_path(settings.out) if settings.out else Path("runs", Path(data.treebank.name).name)
+    if settings.init and find_model(settings.init).resolve() in (
+        out.resolve(),
+        out.resolve() / folder.MODEL,
+    ):
+        raise UserError(
+            f"init= is the model in {out}, which must stay as it is. Name another out=."
+        )
     with folder.claim(out, identity(settings, data)):
         if (out / folder.RESULTS).exists():
             log.info("The run in %s is finished.", out)

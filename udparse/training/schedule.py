@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from udparse.corpus.mixture import Mixture, has_arcs
+from udparse.errors import UserError
 from udparse.training.settings import Phase, Recipe
 from udparse.transitions.system import Ints
 
@@ -59,6 +60,8 @@ def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> li
             epochs.append(
                 Epoch(name, phase, number, data, passes, batch_size, dropout, passes * data.words)
             )
+    if not epochs:
+        raise UserError("The recipe has no epoch for this data. Give one of its phases some.")
     return epochs
 
 

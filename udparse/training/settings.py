@@ -92,7 +92,14 @@ class Settings:
         recipe = self.recipe
         sizes = "cap", "target_sentences", "target_words", "devices"
         counts = {key: getattr(self, key) for key in sizes}
-        shares = ["dropout", "word_dropout", "character_dropout", "target_share", "beta2"]
+        shares = [
+            "dropout",
+            "word_dropout",
+            "character_dropout",
+            "target_share",
+            "beta2",
+            "weight_decay",
+        ]
         for name, phase in recipe.phases.items():
             if phase.data not in ("mixture", "target"):
                 raise unknown(f"data of the phase {name}", phase.data, ["mixture", "target"])

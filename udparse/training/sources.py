@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from udparse.corpus.checks import require_sound, sentence_key
+from udparse.corpus.checks import fingerprint, require_sound, sentence_key
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK
 from udparse.corpus.mixture import Mixture, has_arcs, subsample
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
+from udparse.model.folder import describe, find_model
 from udparse.model.limits import require_tags, require_within_limits
 from udparse.options import build
 from udparse.ranking import create_scorer, print_ranking, rank
@@ -63,41 +64,62 @@ def gather(settings: Settings) -> Data:
         for corpus, options in named.items()
     ]
     usable = _usable_by(settings)
-    supplements = [_only(c, usable) for c in run_strategies(strategies, target, pool)]
+    guide = target
+    if settings.zero_shot or settings.folds:  # these trees must stay unseen
+        guide = Corpus.of(target.name, (Sentence.of(s.forms, s.upos) for s in target))
+    supplements = [_only(c, usable) for c in run_strategies(strategies, guide, pool)]
     supplements = [corpus for corpus in supplements if corpus.sentences]
     target = Corpus.of(target.name, ()) if settings.zero_shot else _only(target, usable)
     originals = {corpus.name: corpus for corpus in named}
     used = [originals[corpus.name] for corpus in supplements]
     mixture = Mixture(target, supplements, [named[corpus].weight for corpus in used])
-    if not any(has_arcs(corpus.sentences) for corpus in mixture.corpora):
+    knows_trees = settings.init and mixture.words
+    if not knows_trees and not any(has_arcs(corpus.sentences) for corpus in mixture.corpora):
         raise UserError(
             f"There are no trees to learn from: {treebank.name} gives none, and neither does a "
             "supplement. Annotate some heads, or name a treebank with supplements=."
         )
     if settings.recipe.network.delexicalized:
         require_tags(s for split in (treebank.dev, treebank.test) for s in split or ())
+    _warn_of_seen(
+        treebank, {*earlier(settings).get("target_sentences", ()), *map(fingerprint, target)}
+    )
     return Data(treebank, used, mixture, score)
+
+
+def earlier(settings: Settings) -> dict[str, Any]:
+    """The provenance of the model of `init=`."""
+    return describe(find_model(settings.init))["provenance"] if settings.init else {}
+
+
+def _warn_of_seen(treebank: Treebank, seen: set[str]) -> None:
+    for name, split in ("dev", treebank.dev), ("test", treebank.test):
+        if shared := sum(fingerprint(sentence) in seen for sentence in split or ()):
+            log.warning(
+                "%d of the %s sentences are trained on too, which flatters the score.", shared, name
+            )
 
 
 def find_target(settings: Settings) -> Treebank:
     """The target, with the splits that `dev=` and `test=` replace or, as `none`, leave out."""
     found = find(settings.target)
-    dev, test = (
-        getattr(found, split)
-        if name is None
-        else None
-        if name == "none"
-        else find_split(name, split)
-        for split, name in (("dev", settings.dev), ("test", settings.test))
+
+    def split(name: str, given: str | None) -> Corpus | None:
+        if given is None:
+            return getattr(found, name)
+        return None if given == "none" else find_split(given, name)
+
+    return Treebank(
+        found.name, found.train, split("dev", settings.dev), split("test", settings.test)
     )
-    return Treebank(found.name, found.train, dev, test)
 
 
 def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Supplement] | None:
     """The corpora that `supplements=` names, or None where they are still to be chosen."""
     create_scorer(settings.scorer)
     if settings.supplements == "auto":
-        return {} if settings.init else None  # a trained model has had its supplement
+        # A trained model has had its supplement, unless the user asks for a new choice.
+        return {} if settings.init and not (settings.pool or settings.selection) else None
     entries = listed(settings.supplements) if settings.supplements != "none" else []
     wanted = [
         build(Supplement, e, "key of a supplement") if isinstance(e, dict) else Supplement(str(e))

@@ -13,13 +13,12 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.files import write_text
-from udparse.model.folder import describe, find_model
 from udparse.model.parser import Analysis, Parser
 from udparse.model.store import save
 from udparse.training import calibration, folder, folds
 from udparse.training.fit import fit
 from udparse.training.settings import Settings
-from udparse.training.sources import Data
+from udparse.training.sources import Data, earlier
 from udparse.training.tracking import tracking
 
 log = logging.getLogger(__name__)
@@ -44,7 +43,7 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
         checkpoints = out / folder.CHECKPOINTS
         held_out = list(folds.cross_validate(settings, mixture, hands, checkpoints))
         parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", tracker)
-        parser.provenance = _provenance(_earlier(settings), data, facts)
+        parser.provenance = _provenance(earlier(settings), data, facts)
         parsed_dev = parser.analyse(dev)
         if parser.network.arcs:
             pairs = [*zip(dev, parsed_dev, strict=True), *(p for fold in held_out for p in fold)]
@@ -65,26 +64,23 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
 
 
 def deal_folds(settings: Settings, target: Corpus) -> list[set[str]]:
-    seen = _earlier(settings).get("target_sentences", [])
+    seen = earlier(settings).get("target_sentences", [])
     return folds.deal(target, settings.folds, seen, settings.seed) if settings.folds else []
 
 
-def _earlier(settings: Settings) -> dict[str, Any]:
-    return describe(find_model(settings.init))["provenance"] if settings.init else {}
-
-
-def _provenance(earlier: dict[str, Any], data: Data, facts: dict[str, Any]) -> dict[str, Any]:
+def _provenance(before: dict[str, Any], data: Data, facts: dict[str, Any]) -> dict[str, Any]:
     """What the model was trained on, that of `init=` included. It holds no path and no text."""
     roles = [("target", facts["target"]), *(("supplement", f) for f in facts["supplements"])]
     corpora = [
-        {"role": role} | {key: value for key, value in each.items() if key != "files"}
+        {key: value for key, value in each.items() if key != "files"}
+        | {"name": Path(each["name"]).name, "role": role}
         for role, each in roles
         if each and each["sentences"]
     ]
-    seen = {*earlier.get("target_sentences", []), *map(fingerprint, data.mixture.target)}
+    seen = {*before.get("target_sentences", []), *map(fingerprint, data.mixture.target)}
     return {
         "udparse": version("udparse"),
-        "corpora": [*earlier.get("corpora", []), *corpora],
+        "corpora": [*before.get("corpora", []), *corpora],
         "target_sentences": sorted(seen),
     }
 

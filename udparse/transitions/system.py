@@ -37,11 +37,6 @@ def buffer(state: Ints, place: int) -> int:
 
 
 @compiled
-def finished(state: Ints) -> bool:
-    return state[DEPTH] == 0 and state[FRONT] == state[LENGTH]
-
-
-@compiled
 def legal(state: Ints, move: int) -> bool:
     if move == SHIFT:
         return state[FRONT] < state[LENGTH]
