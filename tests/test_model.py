@@ -7,13 +7,14 @@ import torch
 from hydra import compose, initialize_config_module
 from hypothesis import given
 from hypothesis import strategies as st
-from test_transitions import all_trees
+from test_transitions import all_trees, trees
 
 from udparse import UserError
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import cycles
 from udparse.model.batch import UNLABELLED
+from udparse.model.decoding import crosses
 from udparse.model.network import Network
 from udparse.model.parser import Parser
 from udparse.model.spanning import spanning_trees
@@ -169,6 +170,15 @@ def test_keep_reports_what_no_tree_can_meet(heads, deprels, cause):
     sentence = replace(Sentence.of("abc", (), heads, deprels), comments=("# sent_id = s7",))
     with pytest.raises(UserError, match=f"s7.*{cause}"):
         list(untrained("default").stream([sentence], keep=True))
+
+
+@given(trees(12), st.randoms())
+def test_crossing_arcs_are_those_of_the_naive_definition(heads, chance):
+    heads = [chance.choice([head, NO_HEAD]) for head in heads]
+    arcs = [sorted((word, head)) for word, head in enumerate(heads, 1) if head != NO_HEAD]
+    for (row, head), found in np.ndenumerate(crosses(np.array(heads))):
+        low, high = sorted((row + 1, head))
+        assert found == any(a < low < b < high or low < a < high < b for a, b in arcs)
 
 
 def test_the_longest_sentence_is_parsed_and_a_longer_one_refused():

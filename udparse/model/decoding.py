@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
 from udparse.corpus.sentence import NO_HEAD
@@ -18,6 +19,7 @@ from udparse.model.stack import Prepared, StackLSTM
 from udparse.transitions.system import Ints
 
 FORBIDDEN = -1e5
+CROSSING_COST = 8.0  # in log probability, for an arc that crosses a given one: few real arcs do
 
 
 class Prediction(NamedTuple):
@@ -81,6 +83,9 @@ def _span(
     if proposal:
         scores[each, proposal.heads] += vote
     (given,) = np.nonzero(batch.heads != NO_HEAD)
+    if len(given):
+        for own, heads in zip(batch.split(scores), batch.split(batch.heads), strict=True):
+            own[:, : len(heads) + 1] -= CROSSING_COST * crosses(heads)
     scores[given], scores[given, batch.heads[given]] = FORBIDDEN, 0
     scores[batch.dependents, 0] = FORBIDDEN
     heads = spanning_trees(scores, batch.lengths)
@@ -98,6 +103,23 @@ def _span(
         agreed,
     )
     return heads, best(relation_scores), found
+
+
+def crosses(given: Ints) -> NDArray[np.bool_]:
+    """(words, 1 + words): whether the arc from each head would cross one of the given arcs."""
+    ids, (known,) = np.arange(len(given) + 1), np.nonzero(given != NO_HEAD)
+    ends = np.zeros((len(ids), len(ids)), np.int32)
+    ends[known + 1, given[known]] = ends[given[known], known + 1] = 1
+    # before[i, j]: the given arcs with one end before i and the other before j
+    before = np.pad(ends.cumsum(0).cumsum(1), (1, 0))
+    low, high = np.minimum(ids[1:, None], ids), np.maximum(ids[1:, None], ids)
+
+    def from_inside_to_before(end: Ints | int) -> Ints:
+        return before[high, end] - before[low + 1, end]
+
+    leftwards = from_inside_to_before(low)
+    rightwards = from_inside_to_before(len(ids)) - from_inside_to_before(high + 1)
+    return (leftwards + rightwards > 0) & (low < high)
 
 
 def _best_chance(scores: Tensor) -> Floats:
