@@ -248,7 +248,7 @@ def test_scores_are_not_flattered_in_silence(train, tmp_path):
         tmp_path / "bare.conllu",
         [replace(s, upos=("_",) * len(s), deprels=("_",) * len(s)) for s in TARGET.train],
     )
-    out, outcome = train(f"target={bare}", f"test={TARGET.train.files[0]}")
+    out, outcome = train(f"target={bare}", f"test={TARGET.train.files[0]}", "supplements=none")
     assert "20 of the test sentences are trained on too" in outcome.err
     assert results(out)["test"]["upos"] == 0
     out, _ = train(f"init={out}", out="labelled")

@@ -145,7 +145,7 @@ def test_the_users_release_comes_before_the_newest_download(release, save, monke
     ("name", "message"),
     [
         ("mt_mdut", "Did you mean mt_mudt"),
-        ("hsb_ufal", r"not in ud(?s:.*)udparse fetch treebanks=\[hsb_ufal\]"),
+        ("hsb_ufal", r"not in ud(?s:.*)udparse fetch treebanks=hsb_ufal"),
         ("notes/mien.conllu", r"Did you mean notes/mine\.conll\.txt"),
         ("notes", r"holds no \.conllu"),
         ("ud", "holds treebanks, such as mt_mudt"),
