@@ -1,6 +1,6 @@
 """The speed of fingerprints, of `udparse rank`, and of scoring a study's conditions.
 
-UD_TREEBANKS=... python benchmarks/metrics.py
+python -m benchmarks.metrics
 """
 
 import gc
@@ -11,8 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import WORK, Cost, Table, measure
-
+from benchmarks.measure import WORK, Cost, Table, measure
 from udparse.corpus.treebank import on_disk
 from udparse.plugin import Corpus, find
 from udparse.ranking import create_scorer
