@@ -58,7 +58,6 @@ def predict(
         # Whole chunks side by side scale better than the small products inside one do.
         workers = 1 if parser.pretrained else min(cores, MOST_WORKERS)
         torch.set_num_threads(cores // workers)
-        sys.setswitchinterval(2e-4)
         for sentence in parser.stream(chain([first], sentences), keep, confidence, workers):
             stream.write(sentence.to_conllu())
 

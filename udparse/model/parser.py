@@ -120,7 +120,7 @@ class Parser:
             pending: deque[Future[Iterable[tuple[Sentence, Analysis]]]] = deque()
             for chunk in _chunks(sentences):
                 pending.append(pool.submit(self._annotate, chunk, keep))
-                if len(pending) > workers:
+                if len(pending) > workers + 1:  # so that none waits while this thread reads
                     yield from pending.popleft().result()
             for parsed in pending:
                 yield from parsed.result()
