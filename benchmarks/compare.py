@@ -65,7 +65,9 @@ def prediction() -> None:
     table, source, output = Table("prediction"), WORK / "input.conllu", WORK / "parsed.conllu"
     for system, size in jobs:
         if not table.rows(system=system, input=size):
-            source.write_text("".join(s.to_conllu() for s in inputs[size]), encoding="utf-8")
+            # A sentence at a time: a child's peak memory is never less than this process's.
+            with source.open("w", encoding="utf-8") as stream:
+                stream.writelines(sentence.to_conllu() for sentence in inputs[size])
             repeats = 1 if size == "English x10" or system == "udpipe" else REPEATS
             costs = [_predict(system, source, output) for _ in range(repeats)]
             middle = {key: median(vars(cost)[key] for cost in costs) for key in vars(costs[0])}
