@@ -1,0 +1,111 @@
+"""What Unicode says of a text: its atoms, which no token boundary divides, and their classes."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+GLUED, SPACE, BREAK = "~", " ", "\n"  # the kinds of gap
+
+BLANKS = r"\s\x1c-\x1f\ufeff"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Yi}\p{Line_Break=Complex_Context}"
+INVISIBLE = r"[\p{Cf}--\ufeff]"
+ATTACHED = rf"[\p{{M}}\p{{Emoji_Modifier}}{INVISIBLE}]"
+LETTER = rf"[\p{{L}}--[{UNSPACED}]]"
+ADDRESS = r"[[!-~\p{L}\p{M}]--[<>\"" + UNSPACED + "]]"
+# Every repeat is bounded, so that no atom is endless and the time is linear.
+ATOM = rf"""(?V1x)({INVISIBLE}{{0,9}}
+    (?: (?:https?://|ftp://|www\.){ADDRESS}{{0,999}}[a-zA-Z0-9/=_\#\p{{L}}\p{{M}}&&{ADDRESS}]
+      | (?<![a-zA-Z0-9._+\-])[a-zA-Z0-9][a-zA-Z0-9._+\-]{{0,63}}+
+        @(?:[a-zA-Z0-9\-]{{1,63}}+\.){{1,9}}[a-zA-Z]{{2,24}}
+      | {LETTER}[{LETTER}\p{{M}}[{INVISIBLE}--\u200b]]{{0,999}}
+      | \d{{1,999}}
+      | &(?:[a-z]{{2,6}}|\#\d{{2,5}});
+      | \p{{Regional_Indicator}}{{2}}
+      | [^{BLANKS}](?:{ATTACHED}{{1,9}}(?<=\u200d)\p{{Extended_Pictographic}}){{0,9}}
+    ){ATTACHED}{{0,99}})"""
+GIVEN_TOKEN = rf"((?:[^{BLANKS}]|(?<=[^{BLANKS}])[\xa0\u202f](?=[^{BLANKS}])){{1,9999}}(?<!\s))"
+LINE_END = r"\r\n|[\n\r\v\f\x85\u2028\u2029]"
+
+# The class of an atom or a token is the first of these that matches its start.
+CLASSES = {
+    "@": r"(?:https?://|ftp://|www\.).|.+@.",
+    "H": r"[\p{Han}\p{Yi}]",
+    "K": r"[\p{Katakana}ーｰ]",
+    "h": r"\p{Hiragana}",
+    "T": r"\p{Line_Break=Complex_Context}",  # Thai, Lao, Khmer, Burmese
+    "I": r"\p{Lu}$|[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}$",  # an initial, or as in Dr and Mrs
+    "A": r"[\p{Lu}\p{Lt}]",
+    "o": r"[\p{Georgian}&&\p{L}]",  # lower case to Unicode, but sentences start with it
+    "a": r"\p{Ll}",
+    "9": r"\p{N}",
+    "…": r"\.\.|…",
+    ".": r"\.",
+    "。": r"[。！？｡]",
+    "!": r"[\p{Sentence_Terminal}།]",
+    ",": r"[,،、，]",
+    ":": r"\p{Terminal_Punctuation}",
+    "'": r"['’]$",
+    "-": r"[\-‐‑]$",
+    "—": r"\p{Pd}",
+    '"': r"[[\"\p{Pi}\p{Pf}„‚]]",
+    "(": r"[\p{Ps}¿¡]",
+    ")": r"\p{Pe}",
+    "_": r"\p{Pc}",
+    "e": r"\p{L}",
+    "*": r"(?s:.)|",
+}
+CLASS = "(?V1)" + "|".join(f"({pattern})" for pattern in CLASSES.values())
+NAMES = "".join(CLASSES).replace("e", "o")
+WITHOUT_SPACES = "HKhT"
+
+
+class Run(NamedTuple):
+    """Atoms or tokens, each with the blanks that follow it."""
+
+    units: list[str]
+    blanks: list[str]
+
+    def text(self, start: int = 0, end: int | None = None) -> str:
+        return "".join(map(str.__add__, self.units[start:end], self.blanks[start:end]))
+
+    def joined(self, ends: list[int]) -> "Run":
+        """Longer units, each of which stops before one of `ends`."""
+        units, blanks = self
+        longer = [
+            units[start] if end - start == 1 else self.text(start, end - 1) + units[end - 1]
+            for start, end in zip([0, *ends], ends, strict=False)
+        ]
+        return Run(longer, [blanks[end - 1] for end in ends])
+
+
+def scan(text: str, pattern: str = ATOM) -> tuple[str, Run]:
+    """The blanks that start a text, and the rest of it."""
+    parts = regex.split(pattern, text)
+    return parts[0], Run(parts[1::2], parts[2::2])
+
+
+@lru_cache(maxsize=1 << 15)
+def class_of(unit: str) -> str:
+    return NAMES[_compiled_classes().match(plain(unit)).lastindex - 1]
+
+
+@lru_cache(maxsize=1)
+def _compiled_classes() -> regex.Pattern:
+    return regex.compile(CLASS)
+
+
+def plain(unit: str) -> str:
+    return unicodedata.normalize("NFC", unit).lstrip("\u200b\u200e\u200f")
+
+
+def folded(unit: str) -> str:
+    """What to look a unit up by: the same for any case, apostrophe or encoding of accents."""
+    return unicodedata.normalize("NFC", unit).replace("İ", "i").replace("’", "'").lower()
+
+
+@lru_cache(maxsize=256)
+def line_ends(blanks: str) -> int:
+    """Two or more end a paragraph."""
+    return len(regex.findall(LINE_END, blanks)) + blanks.count("\u2029")
