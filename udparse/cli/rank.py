@@ -1,14 +1,11 @@
 """`udparse rank`."""
 
 import logging
-import unicodedata
-from itertools import groupby
 from typing import Any, Literal
 
 from udparse import ranking
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.reader import NOT_UTF8, open_text, suffix, undecodable_line
-from udparse.corpus.sentence import Sentence
+from udparse.corpus.reader import suffix
 from udparse.corpus.treebank import find, find_pool
 from udparse.display import print_json, print_tsv
 from udparse.errors import UserError
@@ -74,22 +71,12 @@ def rank(
 
 
 def _tokenised(corpus: Corpus) -> Corpus:
-    """Raw text as words and punctuation marks, which is all that counting spellings needs."""
-    if not all(suffix(file) == ".txt" for file in corpus.files):
+    """Raw text, split by general rules, which is all that counting spellings needs."""
+    from udparse.segmentation.reading import TEXT_SUFFIX, read_text
+    from udparse.segmentation.segmenter import Segmenter
+
+    if not all(suffix(file) == TEXT_SUFFIX for file in corpus.files):
         return corpus
     log.info("Reading %s as raw text. Name a CoNLL-U file .conllu.", corpus.name)
-    sentences = []
-    for file in corpus.files:
-        with open_text(file) as stream:
-            text = stream.read()
-        if undecodable_line(text) is not None:
-            raise UserError(f"{file}: {NOT_UTF8}")
-        for line in text.removeprefix("\ufeff").splitlines():
-            runs = (run for chunk in line.split() for _, run in groupby(chunk, _is_punctuation))
-            if forms := list(map("".join, runs)):
-                sentences.append(Sentence.of(forms))
+    sentences = (s for file in corpus.files for s in Segmenter().split(read_text(file), "text"))
     return Corpus.of(corpus.name, sentences)
-
-
-def _is_punctuation(character: str) -> bool:
-    return unicodedata.category(character).startswith("P")
