@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.evaluation.bootstrap import Comparison, compare
-from udparse.evaluation.scores import Counts, add_up, count, percentages
+from udparse.evaluation.scores import MEASURES, Counts, add_up, count, percentages
+from udparse.evaluation.subsequence import common
 
 GOLD = Sentence.of(
     ["My", "dog", "barks", "."],
@@ -15,6 +16,7 @@ GOLD = Sentence.of(
     [2, 3, 0, 3],
     ["nmod:poss", "nsubj", "root", "punct"],
 )
+NO_OTHERS = {"lemmas": None, "feats": None, "xpos": None, "words": 4}
 # For each sentence: its words, and how many the system and the baseline have right.
 TRIPLES = st.lists(
     st.integers(0, 30).flatmap(
@@ -29,7 +31,7 @@ def pairs(triples):
 
 def test_punctuation_counts_and_subtypes_do_not():
     system = replace(GOLD, heads=(2, 3, 0, 2), deprels=("nmod", "obj", "root", "punct"))
-    assert percentages(count(GOLD, system)) == {"las": 50, "uas": 75, "upos": 100, "words": 4}
+    assert percentages(count(GOLD, system)) == {"las": 50, "uas": 75, "upos": 100, **NO_OTHERS}
 
 
 def test_blank_gold_cells_are_neither_right_nor_wrong():
@@ -39,18 +41,48 @@ def test_blank_gold_cells_are_neither_right_nor_wrong():
         heads=(NO_HEAD, 3, 0, 3),
         deprels=("nmod", "_", "root", "punct"),
     )
-    assert count(partial, GOLD) == count(partial, partial) == Counts(4, 1, 3, 2, 1, 3, 2)
-    assert count(GOLD, partial) == Counts(4, 1, 3, 2, 4, 4, 4)
+
+    def scores(gold, system):
+        return [count(gold, system).score(name) for name in ("upos", "uas", "las", "clas", "mlas")]
+
+    assert scores(partial, GOLD) == scores(partial, partial) == [(n, n, n) for n in (1, 3, 2, 1, 0)]
+    assert scores(GOLD, partial) == [(1, 4, 4), (3, 4, 4), (2, 4, 4), (1, 3, 2), (0, 3, 2)]
+
+
+def test_a_blank_is_a_value_only_in_a_sentence_with_a_tree():
+    cells = ("lemmas", "feats", "xpos")
+    gold = replace(GOLD, **dict.fromkeys(cells, ("Case=Nom", "Case=Nom", "_", "_")))
+    system = replace(GOLD, **dict.fromkeys(cells, ("Case=Nom", "_", "Case=Acc", "Case=Acc")))
+    assert [percentages(count(gold, system))[name] for name in cells] == [75, 25, 25]
+    treeless = replace(gold, heads=(NO_HEAD,) * 4)
+    assert [percentages(count(treeless, system))[name] for name in cells] == [50, 50, 50]
+
+
+def test_other_words_cannot_be_counted_unaligned():
+    with pytest.raises(ValueError, match="aligned"):
+        count(GOLD, Sentence.of(["My"]))
 
 
 def test_a_score_without_gold_is_none():
     tagged = Sentence.of(GOLD.forms, GOLD.upos)
-    assert percentages(count(tagged, GOLD)) == {"las": None, "uas": None, "upos": 100, "words": 4}
+    assert percentages(count(tagged, GOLD)) == {"las": None, "uas": None, "upos": 100, **NO_OTHERS}
 
 
 def test_counts_add_up():
-    assert add_up([count(GOLD, GOLD)] * 3) == Counts(*[12] * 7)
-    assert add_up([]) == Counts(*[0] * 7)
+    total = add_up([count(GOLD, GOLD)] * 3)
+    assert [total.score(name) for name in MEASURES] == [(12, 12, 12)] * 6 + [(9, 9, 9)] * 3
+    assert add_up([]) == Counts(*[0] * len(Counts._fields))
+
+
+@given(st.text("abc", max_size=40), st.text("abc", max_size=40))
+def test_a_common_subsequence_is_longest(gold, system):
+    row = [0] * (len(system) + 1)
+    for letter in gold:
+        above, row = row, [0]
+        for j, other in enumerate(system):
+            row.append(above[j] + 1 if letter == other else max(above[j + 1], row[j]))
+    found = list(common(gold, system))
+    assert len(found) == row[-1] and all(gold[g] == system[s] for g, s in found)
 
 
 @pytest.mark.parametrize("advantage", [-0.02, 0.01, 0.03, 0.2])
@@ -71,6 +103,25 @@ def test_the_bootstrap_is_figure_5_1(advantage):
     assert found.difference == pytest.approx(observed)
     assert found.p_value == pytest.approx(naive, abs=0.03)
     assert found.improvement == (found.difference if found.p_value < 0.05 else 0)
+
+
+def test_the_bootstrap_resamples_f1_when_tokens_differ():
+    draw = random.Random(2)
+    sentences = [
+        [(n, n + draw.randint(-1, extra), draw.randint(n // 2, n - 1)) for extra in (1, 3)]
+        for n in draw.choices(range(4, 30), k=40)
+    ]
+
+    def delta(sample):
+        sums = (map(sum, zip(*side, strict=True)) for side in zip(*sample, strict=True))
+        ours, theirs = (200 * right / (gold + system) for gold, system, right in sums)
+        return ours - theirs
+
+    observed = delta(sentences)
+    naive = sum(delta(draw.choices(sentences, k=40)) > 2 * observed for _ in range(4000)) / 4000
+    found = compare(*zip(*sentences, strict=True))
+    assert found.difference == pytest.approx(observed)
+    assert 0.03 < found.p_value == pytest.approx(naive, abs=0.03)
 
 
 @given(TRIPLES)

@@ -8,11 +8,11 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.treebank import find_split
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError
-from udparse.evaluation.scores import Counts, percentages
+from udparse.evaluation.scores import MEASURES, Counts, Score
 from udparse.evaluation.tally import Tally
 
 log = logging.getLogger(__name__)
-SCORES = ("las", "uas", "upos")
+CONTENT_ONLY = ("clas", "mlas", "blex")
 
 
 def evaluate(
@@ -23,15 +23,17 @@ def evaluate(
     samples: int = 10_000,
     seed: int = 0,
 ) -> None:
-    """Score a parsed file: LAS, UAS and UPOS, by relation, and against a baseline.
+    """Score a parsed file by the CoNLL 2018 measures, by relation, and against a baseline.
 
-    Scores are those of the official CoNLL 2018 scorer: punctuation counts, and subtypes of
-    relations do not. Words whose gold cells are blank are left out, with a note.
+    Tokens, sentences, words, UPOS, XPOS, features, lemmas, UAS, LAS, CLAS, MLAS and BLEX are the
+    official scorer's F1, with differing tokenisations aligned. Words that are not annotated in
+    the gold are left out, with a note. In JSON, `words` is the number of gold words, and the
+    first three measures are `tokens_f1`, `sentences_f1` and `words_f1`.
 
     Keys:
       gold=      a CoNLL-U or CoNLL-X file, or a treebank's code or folder for its test set
-      system=    the parsed file, with the same words; - reads standard input
-      baseline=  another parse of them: is the system significantly better? (paired bootstrap)
+      system=    the parsed file, with the same text; - reads standard input
+      baseline=  another parse of it: is the system's LAS significantly better? (paired bootstrap)
       format=    table (default), json, or tsv for the table by relation alone
       samples=   bootstrap samples (10000)
       seed=      of the bootstrap (0)
@@ -44,30 +46,30 @@ def evaluate(
     if samples < 1 or seed < 0:
         raise UserError("samples must be 1 or more, and seed 0 or more.")
     truth = find_split(gold, "test")
-    if baseline is not None:
-        truth = Corpus.of(truth.name, truth)  # read once for both
     tally = _tally(truth, system)
-    total = tally.total
-    _note_blanks(gold, total)
-    result = percentages(total)
-    result["scored_words"] = {name: getattr(total, f"{name}_words") for name in SCORES}
-    relations = tally.by_relation()
+    _note_blanks(gold, tally.total)
+    result = _summary(tally)
+    result["scored_words"] = {name: tally.measures[name].gold for name in MEASURES}
+    measures = {name: _row(score) for name, score in tally.measures.items()}
+    relations = {name: _row(score) for name, score in tally.by_relation().items()}
     if baseline is not None:
         from udparse.evaluation.bootstrap import compare
 
         other = _tally(truth, baseline)
-        result["baseline"] = percentages(other.total)
+        result["baseline"] = _summary(other)
         result |= asdict(compare(tally.las_by_sentence, other.las_by_sentence, samples, seed))
-        theirs = other.by_relation()
-        for name, row in relations.items():
-            row["baseline_f1"] = theirs.get(name, {}).get("f1")
+        for ours, theirs in (measures, other.measures), (relations, other.by_relation()):
+            for name, row in ours.items():
+                row["baseline_f1"] = theirs[name].f1 if name in theirs else None
     rows = [{"relation": name, **row} for name, row in relations.items()]
     if format == "json":
-        print_json(result | {"relations": rows})
+        print_json(result | {"measures": measures, "relations": rows})
     elif format == "tsv":
         print_tsv(rows)
     else:
-        _print_summary(result, samples)
+        print_table([{"measure": name.upper(), **row} for name, row in measures.items()])
+        if baseline is not None:
+            _print_verdict(result, samples)
         if rows:
             print()
             print_table(rows)
@@ -83,25 +85,36 @@ def _tally(gold: Corpus, file: str) -> Tally:
 def _note_blanks(gold: str, total: Counts) -> None:
     if not total.upos_words and not total.uas_words:
         raise UserError(f"{gold} has no tags or heads to score against. Name an annotated file.")
-    for name in SCORES:
-        if blank := total.words - getattr(total, f"{name}_words"):
+    if lacking := [name.upper() for name in MEASURES if total.lacks(name)]:
+        log.warning("Not annotated in %s, so not a real score: %s.", gold, ", ".join(lacking))
+    for name in MEASURES:
+        blank = total.words - total.score(name).gold
+        if blank and name not in CONTENT_ONLY and not total.lacks(name):
             note = "%s leaves out %d of %d words, which are not annotated in %s."
             log.warning(note, name.upper(), blank, total.words, gold)
-
-
-def _print_summary(result: dict[str, Any], samples: int) -> None:
-    parses = {"system": result, "baseline": result.get("baseline")}
-    print_table(
-        [
-            {"": name, **{score.upper(): found[score] for score in SCORES}, "words": found["words"]}
-            for name, found in parses.items()
-            if found
-        ]
-    )
-    if "p_value" in result:
-        p_value = f"= {result['p_value']:.4g}" if result["p_value"] else f"< {1 / samples:.4g}"
-        verdict = "significantly better" if result["improvement"] else "not significantly better"
-        print(
-            f"\nLAS {result['difference']:+.2f}, p {p_value}: {verdict} than the baseline. "
-            f"Improvement: {result['improvement']:.2f}."
+    if total.lemmas_filled and (blank := total.lemmas_words - total.lemmas_filled):
+        log.warning(
+            "%s has trees but no lemma for %d words. Any lemma is right there.", gold, blank
         )
+
+
+def _summary(tally: Tally) -> dict[str, Any]:
+    """The F1 of each measure. `words` is a count, so the measures of segmentation say `_f1`."""
+    scores = {
+        name if name in MEASURES else f"{name}_f1": score.f1
+        for name, score in tally.measures.items()
+    }
+    return {**scores, "words": tally.total.words}
+
+
+def _row(score: Score) -> dict[str, Any]:
+    return {key: getattr(score, key) for key in ("gold", "system", "precision", "recall", "f1")}
+
+
+def _print_verdict(result: dict[str, Any], samples: int) -> None:
+    p_value = f"= {result['p_value']:.4g}" if result["p_value"] else f"< {1 / samples:.4g}"
+    verdict = "significantly better" if result["improvement"] else "not significantly better"
+    print(
+        f"\nLAS {result['difference']:+.2f}, p {p_value}: {verdict} than the baseline. "
+        f"Improvement: {result['improvement']:.2f}."
+    )

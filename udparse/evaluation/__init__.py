@@ -1,1 +1,1 @@
-"""Attachment scores, and whether two of them differ."""
+"""The measures of the CoNLL 2018 shared task, and whether two scores differ."""

@@ -1,14 +1,15 @@
-"""A parsed corpus against its gold: the same words, then counts by sentence and by relation."""
+"""A parsed corpus against its gold: counts in all, by sentence and by relation."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import zip_longest
-from typing import Any
 
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
-from udparse.evaluation.scores import Counts, add_up, count, labelled_arcs, percent
+from udparse.evaluation.alignment import Alignment
+from udparse.evaluation.scores import MEASURES, Score, add_up, count_pair, labelled_arcs
+from udparse.evaluation.text import has_no_more
 
 WAY_OUT = (
     "Both must hold the same sentences and words, in the same order. "
@@ -18,40 +19,37 @@ WAY_OUT = (
 
 class Tally:
     def __init__(self, gold: Corpus, system: Corpus) -> None:
-        self.sentences: list[Counts] = []
-        self.arcs: Counter[tuple[str, str, bool]] = Counter()
-        self.headless = 0
-        for wanted, given in paired(gold, system):
-            self.sentences.append(count(wanted, given))
-            self.arcs.update(labelled_arcs(wanted, given))
-            self.headless += given.heads.count(NO_HEAD)
-        self.total = add_up(self.sentences)
+        self.total = add_up([])
+        # What `bootstrap.compare` takes.
+        self.las_by_sentence: list[tuple[int, int, int]] = []
+        self.arcs: Counter[tuple[str | None, str | None, bool]] = Counter()
+        alignment = Alignment(gold, system)
+        for pair in alignment:
+            counts = count_pair(pair)
+            self.total = add_up([self.total, counts])
+            self.las_by_sentence.append((counts.las_words, counts.las_system, counts.las))
+            self.arcs.update(labelled_arcs(pair))
+        self.headless = alignment.system.headless
+        self.measures = {
+            "tokens": alignment.text.tokens,
+            "sentences": alignment.text.sentences,
+            "words": alignment.words,
+            **{name: self.total.score(name) for name in MEASURES},
+        }
 
-    @property
-    def las_by_sentence(self) -> list[tuple[int, int]]:
-        """What `bootstrap.compare` takes."""
-        return [(counts.las_words, counts.las) for counts in self.sentences]
-
-    def by_relation(self) -> dict[str, dict[str, Any]]:
+    def by_relation(self) -> dict[str, Score]:
         """How well each relation is found, with its head; the most frequent first."""
-        gold, system, correct = (Counter[str]() for _ in range(3))
+        gold, system, correct = (Counter[str | None]() for _ in range(3))
         for (wanted, given, right), words in self.arcs.items():
             gold[wanted] += words
             system[given] += words
             correct[wanted] += words * right
-        return {
-            relation: {
-                "gold": gold[relation],
-                "system": system[relation],
-                "precision": percent(correct[relation], system[relation]),
-                "recall": percent(correct[relation], gold[relation]),
-                "f1": percent(2 * correct[relation], gold[relation] + system[relation]),
-            }
-            for relation in sorted(gold | system, key=lambda name: (-gold[name], name))
-        }
+        names = sorted(filter(None, gold | system), key=lambda name: (-gold[name], name))
+        return {name: Score(correct[name], gold[name], system[name]) for name in names}
 
 
 def paired(gold: Corpus, system: Corpus) -> Iterable[tuple[Sentence, Sentence]]:
+    """The sentences side by side, for uses that need the very same words."""
     for number, (wanted, given) in enumerate(zip_longest(gold, system), 1):
         ours, theirs = (s.spellings if s else () for s in (wanted, given))
         if ours != theirs:
@@ -66,7 +64,7 @@ def paired(gold: Corpus, system: Corpus) -> Iterable[tuple[Sentence, Sentence]]:
 
 def _what_stands(corpus: Corpus, sentence: Sentence | None, word: int) -> str:
     if sentence is None:
-        return f"{corpus.files[-1] if corpus.files else corpus.name} has no more sentences"
+        return has_no_more(corpus)
     if word == len(sentence):
         return f"{sentence.place(word - 1)} ends the sentence with {sentence.forms[-1]!r}"
     return f"{sentence.place(word)} has {sentence.forms[word]!r}"
