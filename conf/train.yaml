@@ -23,6 +23,7 @@ zero_shot: false       # do not train on the target at all
 fine_tune: true        # false: plain concatenation, with no target-only phase
 
 # The parser
+columns: null          # those to learn beside tags and trees; null: the recipe's
 delexicalize: false
 pretrained: null
 init: null             # a trained model to go on from

@@ -163,7 +163,7 @@ def test_python_gets_the_commands_parse_as_token_lists(trained, predict):
     assert parser.parse([]) == []
 
 
-@pytest.mark.parametrize("wrong", ["O can", ["O", "can"], [[]], [["a\tb"]], [[1]]])
+@pytest.mark.parametrize("wrong", [7, ["O", "can"], [[]], [["a\tb"]], [[1]]])
 def test_python_explains_what_it_takes(trained, wrong):
     with pytest.raises(udparse.UserError, match=r"(?i)sentence"):
         udparse.load(trained).parse(wrong)

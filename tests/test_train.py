@@ -67,7 +67,7 @@ def test_a_model_is_json_and_safetensors_that_say_what_it_learned_from(trained):
     files = sorted(path.name for path in (trained / "model").iterdir())
     text = (trained / "model/model.json").read_text(encoding="utf-8")
     provenance = json.loads(text)["provenance"]
-    assert files == ["model.json", "weights.safetensors"]
+    assert files == ["model.json", "segmenter.json", "weights.safetensors"]
     assert provenance["udparse"]
     assert [(c["name"], c["sha256"], c["licence"]) for c in provenance["corpora"]] == [
         ("sample_target", TARGET.train.digest, "CC0 1.0"),

@@ -1,7 +1,7 @@
 """Between our sentences and conllu's `TokenList`, which goes in and out of the Python API."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from udparse.corpus.sentence import Sentence
 from udparse.drawing import draw
 from udparse.errors import UserError
 
-USAGE = 'Give a list of sentences, each a list of words or a TokenList: parse([["A", "word"]]).'
+USAGE = 'Give text, or sentences as lists of words or TokenLists: parse([["A", "word"]]).'
 
 
 class Word(conllu.Token):
@@ -30,6 +30,12 @@ class Word(conllu.Token):
 class ParsedSentence(conllu.TokenList):
     def _repr_html_(self) -> str:
         return draw(from_tokens(self))
+
+
+def from_token_lists(sentences: Iterable[conllu.TokenList | Iterable[str]]) -> Iterator[Sentence]:
+    if isinstance(sentences, conllu.TokenList) or not isinstance(sentences, Iterable):
+        raise UserError(USAGE)
+    return (from_tokens(tokens, number) for number, tokens in enumerate(sentences, 1))
 
 
 def from_tokens(tokens: conllu.TokenList | Iterable[str], number: int = 1) -> Sentence:

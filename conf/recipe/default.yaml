@@ -17,6 +17,10 @@ network:
   state_size: 64
   arc_size: 80
   vote: 1.0
+  morphology_size: 160
+
+columns: [lemma, upos, xpos, feats, head, deprel]  # those of them that the target has
+segmentation: true       # learn it from the target; false: general rules
 
 phases:
   mixture:

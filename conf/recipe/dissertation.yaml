@@ -17,6 +17,10 @@ network:
   state_size: 512      # ours
   arc_size: 128        # for model=graph only
   vote: null
+  morphology_size: 160 # for columns= only
+
+columns: [upos, head, deprel]
+segmentation: false
 
 phases:
   mixture: {data: mixture, epochs: 7, passes: 3, batch_sentences: 1, learning_rate: 5.0e-4}

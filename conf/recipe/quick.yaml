@@ -1,7 +1,10 @@
-# The default recipe with far fewer passes, and so with less dropout: for sweeps.
+# The default recipe with far fewer passes, and so with less dropout, on tags and trees only.
 defaults:
   - default
   - _self_
+
+columns: [upos, head, deprel]
+segmentation: false
 
 phases:
   mixture:

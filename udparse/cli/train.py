@@ -28,6 +28,8 @@ def train(*arguments: str) -> None:
       scorer=        how auto ranks them; see `udparse plugins`
       selection=     train on chosen sentences of the supplements, or of the pool
       recipe=        default, quick or dissertation
+      columns=       which of lemma, xpos and feats to learn beside tags and trees, such as [lemma]
+                     (default: all that the target has; none with quick or dissertation)
       model=         stack_lstm or graph
       delexicalize=  true reads the input's tags and no words
       pretrained=    a Hugging Face encoder's name or folder, for frozen features
@@ -92,7 +94,7 @@ def _run(config: "DictConfig") -> None:
         print_table(rows)
     if folds := results.get("folds"):
         _print_folds(folds)
-    log.info("The parser is in %s. Next: udparse predict model=%s input=FILE.conllu", out, out)
+    log.info("The parser is in %s. Next: udparse predict model=%s input=FILE", out, out)
 
 
 def _print_folds(folds: dict[str, Any]) -> None:

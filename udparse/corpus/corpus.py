@@ -63,7 +63,7 @@ class Corpus:
         """SHA-256 of the text, the same for a copy in parts, gzipped, or with CRLF or a BOM.
 
         Files are not parsed for it, so their other untidiness counts. None counts in
-        `Corpus.of(name, sentences).digest`, which equals that of the tidy file.
+        `tidy_digest`.
         """
         digest = hashlib.sha256()
         if self._piped or not self.files:
@@ -73,6 +73,11 @@ class Corpus:
             for chunk in chain.from_iterable(map(_plain_bytes, self.files)):
                 digest.update(chunk)
         return digest.hexdigest()
+
+    @cached_property
+    def tidy_digest(self) -> str:
+        """The same for every way of saving the same sentences: that of the tidy file."""
+        return Corpus.of(self.name, self.sentences).digest
 
     @property
     def licence(self) -> str | None:

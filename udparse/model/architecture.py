@@ -26,6 +26,7 @@ class Architecture:
     # The arc scorer
     arc_size: int
     vote: float | None  # what a stack's arc adds to its log probability here; null for no scorer
+    morphology_size: int  # the layer that lemmas, XPOS and features share
     # Set by `model=`, `delexicalize=` and `pretrained=`
     stack: bool = True
     delexicalized: bool = False

@@ -41,6 +41,7 @@ class Batch:
     sources: Ints
     dependents: NDArray[np.bool_]  # words whose given label says that they are not the root
     device: torch.device
+    sentences: Sequence[Sentence]
     pretrained: Tensor | None = None
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -99,7 +100,7 @@ class Batcher:
             relations = _flat(map(self._relation, s.deprels) for s in sentences)
             dependents = _flat((r not in (BLANK, ROOT) for r in s.deprels) for s in sentences) > 0
         sources = np.zeros_like(words)
-        return Batch(lengths, words, tags, heads, relations, sources, dependents, device)
+        return Batch(lengths, words, tags, heads, relations, sources, dependents, device, sentences)
 
     def _relation(self, label: str) -> int:
         return self.relations.get(label, self.relations.get(universal(label), UNLABELLED))

@@ -29,6 +29,7 @@ class Prediction(NamedTuple):
     heads: Ints
     relations: Ints
     evidence: Floats  # no columns without an arc scorer
+    encoded: Encoded
 
 
 class Proposal(NamedTuple):
@@ -49,10 +50,10 @@ def decode(network: Network, distinct: Tensor, batches: Sequence[Batch]) -> Iter
     for each, batch, batch_tags, proposal in zip(encoded, batches, tags, proposals, strict=True):
         if network.arcs:
             vote = network.architecture.vote or 0
-            yield Prediction(batch_tags, *_span(network.arcs, each, batch, proposal, vote))
+            yield Prediction(batch_tags, *_span(network.arcs, each, batch, proposal, vote), each)
         elif proposal:
             relations, nothing = best(proposal.relation_scores), np.empty((len(batch_tags), 0))
-            yield Prediction(proposal.tags, proposal.heads, relations, nothing)
+            yield Prediction(proposal.tags, proposal.heads, relations, nothing, each)
 
 
 def _tags(encoded: Encoded, batch: Batch) -> Ints:

@@ -13,6 +13,7 @@ from udparse.model.arcs import ArcScorer
 from udparse.model.batch import UNLABELLED, Batch, Spellings
 from udparse.model.encoder import Encoded, Encoder
 from udparse.model.layers import Dropout, best, rows
+from udparse.model.morphology import Morphology
 from udparse.model.stack import Prepared, StackLSTM
 from udparse.model.vocabulary import Vocabulary
 from udparse.transitions.batched import trace
@@ -36,6 +37,8 @@ class Network(nn.Module):
         self.encoder = Encoder(architecture, vocabulary)
         self.stack = StackLSTM(architecture, vocabulary) if architecture.stack else None
         self.arcs = ArcScorer(architecture, vocabulary) if architecture.has_arc_scorer else None
+        inventory = vocabulary.inventory
+        self.morphology = Morphology(architecture, inventory) if inventory.columns else None
 
     def initialise(self) -> None:
         """Xavier for products. Embeddings keep unit variance, so that a few steps count."""
@@ -65,6 +68,8 @@ class Network(nn.Module):
             choices.append((self.arcs.label(roles, batch, batch.heads), labelled))
         if self.stack:
             choices += self._stack_choices(self.stack, encoded, batch, labelled, explore)
+        if self.morphology:
+            choices += self.morphology.choices(encoded, batch.sentences)
         loss = partial(nn.functional.cross_entropy, ignore_index=UNLABELLED, reduction="sum")
         return torch.stack([loss(scores, batch.tensor(gold)) for scores, gold in choices]).sum()
 

@@ -1,32 +1,33 @@
-"""A network with its vocabulary: sentences in, trees out."""
+"""A network with its vocabulary and its segmenter: text or sentences in, analyses out."""
 
-from collections import deque
+import io
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import numpy as np
 import torch
 
+from udparse.corpus.columns import FIELDS, TREE, blanked, filled, named_columns, rooted
 from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.marks import marked
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.errors import UserError
+from udparse.errors import UserError, unknown
 from udparse.model.batch import Batch, Batcher
+from udparse.model.chunks import by_length, map_chunks
 from udparse.model.confidence import Floats, probability, with_certain_head
 from udparse.model.decoding import Prediction, decode
-from udparse.model.limits import require_completable, require_tags, require_within_limits
+from udparse.model.limits import require_completable, require_tags
 from udparse.model.network import Network
 from udparse.model.pretrained import PretrainedEncoder
 from udparse.model.vocabulary import Vocabulary
+from udparse.segmentation.segmenter import Kind, Segmenter
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
-CHUNK_WORDS = 16_000  # sorted by length together, and each distinct word encoded once
-BATCH_WORDS = 1_000  # padding included
+SYNTAX = TREE | {"upos"}  # what the network builds on, where it is given
 
 
 class Analysis(NamedTuple):
@@ -40,6 +41,7 @@ class Parser:
     vocabulary: Vocabulary
     calibration: list[float] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
+    segmenter: Segmenter = field(default_factory=Segmenter)
 
     @cached_property
     def batcher(self) -> Batcher:
@@ -50,26 +52,34 @@ class Parser:
         name = self.network.architecture.pretrained
         return PretrainedEncoder(name) if name else None
 
+    @property
+    def columns(self) -> frozenset[str]:
+        """Those that it has learned."""
+        tagging = not self.network.architecture.delexicalized and self.vocabulary.tags != [BLANK]
+        return (SYNTAX if tagging else TREE) | self.vocabulary.inventory.columns
+
     def parse(
         self,
-        sentences: Iterable["TokenList | Sequence[str]"],
+        sentences: "str | Iterable[TokenList | Sequence[str]]",
         keep: bool = False,
         confidence: bool = False,
+        columns: Iterable[str] | None = None,
+        input_format: Kind = "text",
     ) -> list["TokenList"]:
-        """Tag and parse sentences, each a list of words or a `conllu.TokenList`.
+        """Analyse raw text, or sentences that are each a list of words or a `conllu.TokenList`.
 
-        The words of each result have `form`, `upos`, `head` and `deprel`, as keys and as
-        attributes. With `keep`, only the blanks are filled. With `confidence`, each word's
-        `misc["Confidence"]` is the probability that its head and label are both right.
+        The words of each result have CoNLL-U's fields, such as `form`, `upos`, `head` and `deprel`,
+        as keys and as attributes. The options are those of `udparse predict`.
         """
-        from conllu import TokenList
+        from udparse.tokens import from_token_lists, to_tokens
 
-        from udparse.tokens import USAGE, from_tokens, to_tokens
-
-        if isinstance(sentences, str | TokenList):
-            raise UserError(USAGE)
-        given = (from_tokens(tokens, number) for number, tokens in enumerate(sentences, 1))
-        return list(map(to_tokens, self.stream(given, keep, confidence)))
+        if input_format not in get_args(Kind):
+            raise unknown("input_format", input_format, get_args(Kind))
+        if isinstance(sentences, str):
+            given = self.segmenter.split(io.StringIO(sentences, newline=None), input_format)
+        else:
+            given = from_token_lists(sentences)
+        return list(map(to_tokens, self.stream(given, keep, confidence, columns=columns)))
 
     def stream(
         self,
@@ -77,24 +87,26 @@ class Parser:
         keep: bool = False,
         confidence: bool = False,
         workers: int = 1,
+        columns: Iterable[str] | None = None,
     ) -> Iterator[Sentence]:
         """The sentences in their order, parsed a chunk at a time by each of `workers` threads."""
-        if keep or confidence:
+        written = self.columns if columns is None else self._learned(named_columns(columns))
+        if keep or confidence or len(written & TREE) == 1:
             self.require_arc_scorer()
-        for given, analysis in self._analysed(sentences, keep, workers):
-            if not confidence:
+        if confidence and not written & TREE:
+            raise UserError("confidence is of heads and labels. Add tree to columns.")
+        work = partial(self._annotate, columns=written, keep=keep)
+        for given, analysis in map_chunks(work, sentences, workers):
+            if confidence:
+                yield marked(analysis.sentence, self._chances(given, analysis.evidence).tolist())
+            else:
                 yield analysis.sentence
-                continue
-            found = analysis.evidence
-            chances = probability(found, self.calibration)
-            if keep:  # the user's own annotation is not in doubt
-                headed, labelled = (
-                    np.array(given.heads) != NO_HEAD,
-                    np.array(given.deprels) != BLANK,
-                )
-                chances[headed] = probability(with_certain_head(found), self.calibration)[headed]
-                chances[headed & labelled] = 1
-            yield marked(analysis.sentence, chances.tolist())
+
+    def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
+        """For scoring: nothing is left of the annotation, but for a delexicalised model's tags."""
+        hidden = FIELDS.keys() - ({"upos"} if self.network.architecture.delexicalized else ())
+        work = partial(self._annotate, columns=self.columns, keep=False)
+        return [found for _, found in map_chunks(work, (blanked(s, hidden) for s in sentences), 1)]
 
     def require_arc_scorer(self) -> None:
         if not self.network.arcs:
@@ -103,108 +115,66 @@ class Parser:
                 "learn. Train with recipe=default or recipe=quick."
             )
 
-    def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
-        """For scoring: the tags are the parser's own, unless it is delexicalised."""
-        if not self.network.architecture.delexicalized:
-            sentences = (replace(s, upos=(BLANK,) * len(s)) for s in sentences)
-        return [analysis for _, analysis in self._analysed(sentences, keep=False, workers=1)]
-
-    def _analysed(
-        self, sentences: Iterable[Sentence], keep: bool, workers: int
-    ) -> Iterator[tuple[Sentence, Analysis]]:
-        if workers == 1:
-            for chunk in _chunks(sentences):
-                yield from self._annotate(chunk, keep)
-            return
-        with ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[Iterable[tuple[Sentence, Analysis]]]] = deque()
-            for chunk in _chunks(sentences):
-                pending.append(pool.submit(self._annotate, chunk, keep))
-                if len(pending) > workers + 1:  # so that none waits while this thread reads
-                    yield from pending.popleft().result()
-            for parsed in pending:
-                yield from parsed.result()
-
     def batch(self, sentences: Sequence[Sentence], rows: dict[str, int], gold: bool) -> Batch:
         batch = self.batcher.batch(sentences, rows, next(self.network.parameters()).device, gold)
         if self.pretrained:
             batch.pretrained = self.pretrained.features(sentences, batch.device)
         return batch
 
+    def _learned(self, columns: frozenset[str]) -> frozenset[str]:
+        if missing := ", ".join(sorted(columns - self.columns)):
+            raise UserError(
+                f"This model has not learned {missing}: its target had none, or its recipe left it "
+                f"out. It has: {', '.join(name for name in FIELDS if name in self.columns)}."
+            )
+        return columns
+
+    def _chances(self, given: Sentence, found: Floats) -> Floats:
+        """The annotation that was given is not in doubt."""
+        headed, labelled = np.array(given.heads) != NO_HEAD, np.array(given.deprels) != BLANK
+        chances = probability(found, self.calibration)
+        if headed.any():
+            chances[headed] = probability(with_certain_head(found), self.calibration)[headed]
+            chances[headed & labelled] = 1
+        return chances
+
     @torch.inference_mode()
     def _annotate(
-        self, sentences: list[Sentence], keep: bool
-    ) -> Iterable[tuple[Sentence, Analysis]]:
+        self, sentences: list[Sentence], columns: frozenset[str], keep: bool
+    ) -> list[tuple[Sentence, Analysis]]:
+        """Each sentence as the network was given it, and its analysis."""
         if self.network.architecture.delexicalized:
             require_tags(sentences)
-        if keep:
-            sentences = list(map(_rooted, sentences))
-            require_completable(sentences)
-        spellings, rows = self.batcher.spell(sentences)
-        distinct = self.network.encoder.spell(spellings)
-        parsed: dict[int, Analysis] = {}
-        places = list(_by_length(sentences))
-        groups = [[sentences[place] for place in each] for each in places]
-        batches = [self.batch(group, rows, gold=keep) for group in groups]
-        for each, group, found in zip(
-            places, groups, decode(self.network, distinct, batches), strict=True
-        ):
-            parsed.update(zip(each, self._filled(group, found, keep), strict=True))
-        return [(sentence, parsed[place]) for place, sentence in enumerate(sentences)]
+        hidden = (frozenset() if keep else columns & SYNTAX) | (
+            frozenset() if columns & TREE else TREE
+        )
+        given = [blanked(sentence, hidden) for sentence in sentences]
+        if guided := bool(SYNTAX & self.columns - hidden):
+            given = list(map(rooted, given))
+            require_completable(given)
+        spellings, rows = self.batcher.spell(given)
+        places = list(by_length(given))
+        batches = [self.batch([given[at] for at in group], rows, guided) for group in places]
+        predictions = decode(self.network, self.network.encoder.spell(spellings), batches)
+        analyses: dict[int, Analysis] = {}
+        for group, found in zip(places, predictions, strict=True):
+            cells, end = self._cells([given[at] for at in group], found, columns), 0
+            for at in group:
+                words = slice(end, end := end + len(given[at]))
+                own = {name: cells[name][words] for name in columns}
+                analyses[at] = Analysis(filled(sentences[at], own, keep), found.evidence[words])
+        return [(sentence, analyses[at]) for at, sentence in enumerate(given)]
 
-    def _filled(self, given: list[Sentence], found: Prediction, keep: bool) -> Iterator[Analysis]:
-        tagging = not self.network.architecture.delexicalized and self.vocabulary.tags != [BLANK]
+    def _cells(
+        self, given: list[Sentence], found: Prediction, columns: frozenset[str]
+    ) -> dict[str, list[Any]]:
         tags = np.array(self.vocabulary.tags, object)[found.tags].tolist()
         names = np.array([*self.vocabulary.relations, ROOT], object)
         relations = names[np.where(found.heads == 0, -1, found.relations)].tolist()
-        heads, end = found.heads.tolist(), 0
-        for sentence in given:
-            words = slice(end, end := end + len(sentence))
-            upos = tuple(tags[words]) if tagging else sentence.upos
-            tree, deprels = tuple(heads[words]), tuple(relations[words])
-            if keep:
-                upos = _kept(sentence.upos, upos, BLANK)
-                tree = _kept(sentence.heads, tree, NO_HEAD)
-                deprels = _kept(sentence.deprels, deprels, BLANK)
-            parsed = replace(sentence, upos=upos, heads=tree, deprels=deprels)
-            yield Analysis(parsed, found.evidence[words])
-
-
-def _kept(given: tuple[Any, ...], predicted: tuple[Any, ...], blank: Any) -> tuple[Any, ...]:
-    return tuple(new if old == blank else old for old, new in zip(given, predicted, strict=True))
-
-
-def _rooted(sentence: Sentence) -> Sentence:
-    """Head 0 and the label `root` each imply the other."""
-    heads = tuple(0 if relation == ROOT else NO_HEAD for relation in sentence.deprels)
-    deprels = tuple(ROOT if head == 0 else BLANK for head in sentence.heads)
-    return replace(
-        sentence,
-        heads=_kept(sentence.heads, heads, NO_HEAD),
-        deprels=_kept(sentence.deprels, deprels, BLANK),
-    )
-
-
-def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    chunk, words = [], 0
-    for sentence in sentences:
-        require_within_limits(sentence)
-        chunk.append(sentence)
-        words += len(sentence)
-        if words >= CHUNK_WORDS:
-            yield chunk
-            chunk, words = [], 0
-    if chunk:
-        yield chunk
-
-
-def _by_length(sentences: list[Sentence]) -> Iterator[list[int]]:
-    """The sentences' places, in batches of like length."""
-    lengths = list(map(len, sentences))
-    batch: list[int] = []
-    for place in np.argsort(lengths, kind="stable").tolist():
-        if batch and (len(batch) + 1) * lengths[place] > BATCH_WORDS:
-            yield batch
-            batch = []
-        batch.append(place)
-    yield batch
+        cells = {"upos": tags, "head": found.heads.tolist(), "deprel": relations}
+        if self.network.morphology and columns - SYNTAX:
+            words = [word for sentence in given for word in sentence.spellings]
+            own = (tag for sentence in given for tag in sentence.upos)  # perhaps new to the model
+            tags = [tag if kept == BLANK else kept for tag, kept in zip(tags, own, strict=True)]
+            cells |= self.network.morphology.predict(found.encoded, words, tags, columns)
+        return cells

@@ -1,4 +1,4 @@
-"""A saved model: a movable folder of `model.json` and `weights.safetensors`."""
+"""A saved model: a movable folder of JSON files and `weights.safetensors`."""
 
 import json
 import os
@@ -12,9 +12,11 @@ from udparse.errors import UserError
 from udparse.files import whole, write_text
 from udparse.model.architecture import Architecture
 from udparse.model.folder import DESCRIPTION, FORMAT_VERSION, WEIGHTS, damaged, describe, find_model
+from udparse.model.inventory import Inventory
 from udparse.model.network import Network
 from udparse.model.parser import Parser
 from udparse.model.vocabulary import Vocabulary
+from udparse.segmentation.segmenter import Segmenter
 
 
 def save(parser: Parser, folder: Path) -> None:
@@ -23,6 +25,7 @@ def save(parser: Parser, folder: Path) -> None:
     }
     with whole(folder / WEIGHTS) as scratch:
         scratch.write_bytes(safetensors.torch.save(weights))
+    parser.segmenter.save(folder)
     description = {
         "format_version": FORMAT_VERSION,
         "provenance": parser.provenance,
@@ -30,20 +33,20 @@ def save(parser: Parser, folder: Path) -> None:
         "architecture": asdict(parser.network.architecture),
         "vocabulary": asdict(parser.vocabulary),
     }
-    write_text(folder / DESCRIPTION, json.dumps(description, ensure_ascii=False, indent=1))
+    write_text(folder / DESCRIPTION, json.dumps(description, ensure_ascii=False))
 
 
 def load(model: str | os.PathLike[str], device: str = "auto") -> Parser:
     folder = find_model(model)
     description = describe(folder)
     try:
-        vocabulary = Vocabulary(**description["vocabulary"])
+        inventory = Inventory(**description["vocabulary"].pop("inventory"))
+        vocabulary = Vocabulary(**description["vocabulary"], inventory=inventory)
         with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
             network = Network(Architecture(**description["architecture"]), vocabulary)
         network.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
-        parser = Parser(
-            network.eval(), vocabulary, description["calibration"], description["provenance"]
-        )
+        facts = description["calibration"], description["provenance"]
+        parser = Parser(network.eval(), vocabulary, *facts, Segmenter.load(folder))
     except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
         raise damaged(folder, error) from None
     network.to(choose_device(device))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from anyascii import anyascii
@@ -10,6 +10,7 @@ from anyascii import anyascii
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
 from udparse.model.architecture import Architecture
+from udparse.model.inventory import Inventory
 
 LONGEST_WORD = 32  # of a longer word, the network reads the two ends
 MOST_FEATURES = 30_000
@@ -66,6 +67,7 @@ class Vocabulary:
     tags: list[str] = field(default_factory=list)
     relations: list[str] = field(default_factory=list)  # all but `root`, which the tree decides
     sources: list[str] = field(default_factory=list)  # the supplements
+    inventory: Inventory = field(default_factory=Inventory)
 
     def extended(
         self,
@@ -73,6 +75,7 @@ class Vocabulary:
         target: Sequence[Sentence],
         supplements: Sequence[Sentence],
         subtypes: bool,
+        columns: Collection[str] = (),
     ) -> "Vocabulary":
         """This vocabulary, and after it what the sentences add. Only the target has subtypes."""
         sentences = [*target, *supplements]
@@ -94,6 +97,9 @@ class Vocabulary:
             _labels(self.tags, {tag for s in sentences for tag in s.upos} - {BLANK}, BLANK),
             _labels(self.relations, relations, UNSPECIFIED),
             _joined(self.sources, sources),
+            self.inventory.extended(
+                () if architecture.delexicalized else columns, target, supplements
+            ),
         )
 
 

@@ -76,7 +76,7 @@ class Survey:
         if settings.folds and (settings.folds > own.trees or settings.init):
             from udparse.training.stages import deal_folds
 
-            deal_folds(settings, sources.gather(wired).mixture.target)
+            deal_folds(settings, sources.gather(wired))
 
     def require_own_folder(self, job: Job) -> None:
         """Refuse a job whose folder holds another run, as it does once the data is edited."""

@@ -64,6 +64,8 @@ class MixtureData(pl.LightningDataModule):
         self.parser, self.recipe, self.epochs, self.seed = parser, recipe, epochs, seed
         self.dev = dev[:: 1 + sum(map(len, dev)) // MONITORED_WORDS]
         corpora = {corpus for epoch in epochs for corpus in epoch.mixture.corpora}
+        inventory, target = parser.vocabulary.inventory, epochs[0].mixture.target
+        self.taught = {c: inventory.taught_by(c.sentences, own=c is target) for c in corpora}
         counts = count_features(count_words(s for corpus in corpora for s in corpus.sentences))
         seen = np.array([1] + [counts[feature] or 1 for feature in parser.vocabulary.features])
         self.forgetting = recipe.feature_dropout / (recipe.feature_dropout + seen)
@@ -75,7 +77,7 @@ class MixtureData(pl.LightningDataModule):
         random = np.random.default_rng([self.seed, self.trainer.current_epoch])
         corpora, weights = zip(*epoch.mixture.weighted(self.recipe.target_share), strict=True)
         sizes = [len(corpus.sentences) for corpus in corpora]
-        sentences = [sentence for corpus in corpora for sentence in corpus.sentences]
+        sentences = [sentence for corpus in corpora for sentence in self.taught[corpus]]
         sources = [0] + [self.parser.batcher.sources.get(c.name, 0) for c in corpora[1:]]
         lengths = np.array(list(map(len, sentences)))
         batches = draw(epoch, lengths, np.repeat(weights, sizes), random)

@@ -122,14 +122,20 @@ def _untrained(settings: Settings, mixture: Mixture) -> Parser:
         )
     supplements = [sentence for corpus in mixture.supplements for sentence in corpus.sentences]
     vocabulary = (old.vocabulary if old else Vocabulary()).extended(
-        architecture, mixture.target.sentences, supplements, settings.recipe.subtypes
+        architecture,
+        mixture.target.sentences,
+        supplements,
+        settings.recipe.subtypes,
+        settings.learned,
     )
     torch.manual_seed(settings.seed)
     network = Network(architecture, vocabulary)
     network.initialise()
     # A vocabulary grows at its end, so what was learned is a corner of each new table.
-    for name, weights in old.network.state_dict().items() if old else ():
-        network.state_dict()[name][tuple(map(slice, weights.shape))] = weights
+    learned = old.network.state_dict() if old else {}
+    for name, weights in network.state_dict().items():
+        if name in learned:
+            weights[tuple(map(slice, learned[name].shape))] = learned[name]
     return Parser(network, vocabulary)
 
 

@@ -1,7 +1,7 @@
 """Cross-validation: how good a parser is with no test set, and where its annotation slipped."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -14,7 +14,7 @@ from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.mixture import Mixture, has_arcs
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
-from udparse.evaluation.scores import add_up, count, percentages
+from udparse.evaluation.scores import Counts, add_up, count
 from udparse.model.confidence import probability
 from udparse.model.parser import Analysis
 from udparse.training.fit import fit
@@ -50,7 +50,11 @@ def cross_validate(
         yield list(zip(held, parser.analyse(held), strict=True))
 
 
-def summarise(folds: list[Fold], calibration: list[float] | None) -> dict[str, Any]:
+def summarise(
+    folds: list[Fold],
+    calibration: list[float] | None,
+    percentages: Callable[[Counts], dict[str, Any]],
+) -> dict[str, Any]:
     """Scores over all the folds, their standard deviation between folds, and likely slips."""
     counts = [add_up(count(gold, parsed) for gold, (parsed, _) in fold) for fold in folds]
     each = list(map(percentages, counts))

@@ -17,7 +17,7 @@ from udparse.model.folder import WEIGHTS, describe, find_model
 from udparse.threads import limit_threads
 from udparse.training import folder
 from udparse.training.settings import Settings
-from udparse.training.sources import Data, digest, gather
+from udparse.training.sources import Data, gather
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,11 @@ def train(settings: Settings) -> tuple[Path, dict[str, Any]]:
 
 
 def wired(settings: Settings) -> Settings:
-    return replace(settings, recipe=replace(settings.recipe, network=_architecture(settings)))
+    """The settings with all that shapes the network moved into the recipe."""
+    recipe = replace(
+        settings.recipe, network=_architecture(settings), columns=sorted(settings.learned)
+    )
+    return replace(settings, recipe=recipe, columns=None)
 
 
 def _architecture(settings: Settings) -> Architecture:
@@ -88,9 +92,9 @@ def identity(settings: Settings, data: Data) -> dict[str, Any]:
     """What makes a run the same run. The settings are `wired`."""
     found = {k: v for k, v in asdict(settings).items() if k not in NOT_IDENTITY + NAMES}
     splits = {"target": data.treebank.train, "dev": data.treebank.dev, "test": data.treebank.test}
-    found |= {f"the {name} data": corpus and digest(corpus) for name, corpus in splits.items()}
+    found |= {f"the {name} data": corpus and corpus.tidy_digest for name, corpus in splits.items()}
     weighted = zip(data.mixture.supplements, data.mixture.weights, strict=True)
-    found["the supplements"] = [[digest(used), weight] for used, weight in weighted]
+    found["the supplements"] = [[used.tidy_digest, weight] for used, weight in weighted]
     if settings.init:
         weights = (find_model(settings.init) / WEIGHTS).read_bytes()
         found["init"] = hashlib.sha256(weights).hexdigest()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from udparse.corpus.columns import named_columns
 from udparse.errors import UserError, unknown
 from udparse.model.architecture import Architecture
 
@@ -26,6 +27,8 @@ class Phase:
 class Recipe:
     network: Architecture
     phases: dict[str, Phase]
+    columns: list[str]
+    segmentation: bool
     exploratory_oracle: bool
     subtypes: bool
     weight_decay: float
@@ -69,6 +72,7 @@ class Settings:
     fine_tune: bool
     model: dict[str, bool]
     recipe: Recipe
+    columns: Any
     delexicalize: bool
     pretrained: str | None
     init: str | None
@@ -82,6 +86,11 @@ class Settings:
     format: str
     dry_run: bool
     sweep: dict[str, Any]
+
+    @property
+    def learned(self) -> frozenset[str]:
+        """The columns to learn. Tags and trees are learned whether or not they are among them."""
+        return named_columns(self.recipe.columns if self.columns is None else self.columns)
 
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""

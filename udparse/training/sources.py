@@ -4,9 +4,11 @@ import logging
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from udparse.corpus.checks import fingerprint, require_sound, sentence_key
+from udparse.corpus.columns import FIELDS, TREE
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK
 from udparse.corpus.mixture import Mixture, has_arcs, subsample
@@ -30,7 +32,14 @@ class Data:
     treebank: Treebank  # the target's splits, as they are on disk
     supplements: list[Corpus]  # as they are on disk
     mixture: Mixture
+    text: Corpus  # the target's sentences, with those that have no annotation
+    earlier: dict[str, Any]  # the provenance of the model of `init=`
     score: float | None  # of the supplement that `auto` chose
+
+    @cached_property
+    def seen(self) -> set[str]:
+        """The fingerprints of the target's sentences that the model will have been trained on."""
+        return {*self.earlier.get("target_sentences", ()), *map(fingerprint, self.mixture.target)}
 
     def describe(self) -> dict[str, Any]:
         target = self.treebank
@@ -69,7 +78,8 @@ def gather(settings: Settings) -> Data:
         guide = Corpus.of(target.name, (Sentence.of(s.forms, s.upos) for s in target))
     supplements = [_only(c, usable) for c in run_strategies(strategies, guide, pool)]
     supplements = [corpus for corpus in supplements if corpus.sentences]
-    target = Corpus.of(target.name, ()) if settings.zero_shot else _only(target, usable)
+    text = Corpus.of(target.name, ()) if settings.zero_shot else target
+    target = _only(text, usable)
     originals = {corpus.name: corpus for corpus in named}
     used = [originals[corpus.name] for corpus in supplements]
     mixture = Mixture(target, supplements, [named[corpus].weight for corpus in used])
@@ -81,15 +91,10 @@ def gather(settings: Settings) -> Data:
         )
     if settings.recipe.network.delexicalized:
         require_tags(s for split in (treebank.dev, treebank.test) for s in split or ())
-    _warn_of_seen(
-        treebank, {*earlier(settings).get("target_sentences", ()), *map(fingerprint, target)}
-    )
-    return Data(treebank, used, mixture, score)
-
-
-def earlier(settings: Settings) -> dict[str, Any]:
-    """The provenance of the model of `init=`."""
-    return describe(find_model(settings.init))["provenance"] if settings.init else {}
+    earlier = describe(find_model(settings.init))["provenance"] if settings.init else {}
+    data = Data(treebank, used, mixture, text, earlier, score)
+    _warn_of_seen(treebank, data.seen)
+    return data
 
 
 def _warn_of_seen(treebank: Treebank, seen: set[str]) -> None:
@@ -203,16 +208,12 @@ def _usable_by(settings: Settings) -> Callable[[Sentence], bool]:
         return lambda s: s.has_tree and (s.has_tags or not network.delexicalized)
     if network.delexicalized:
         return lambda s: s.has_tags and has_arcs([s])
-    return lambda s: has_arcs([s]) or any(tag != BLANK for tag in s.upos)
+    fields = [FIELDS[column] for column in settings.learned - TREE | {"upos"}]
+    return lambda s: has_arcs([s]) or any(set(getattr(s, field)) != {BLANK} for field in fields)
 
 
 def _only(corpus: Corpus, wanted: Callable[[Sentence], bool]) -> Corpus:
     return Corpus.of(corpus.name, filter(wanted, corpus.sentences))
-
-
-def digest(corpus: Corpus) -> str:
-    """The same for every way of saving the same sentences."""
-    return Corpus.of(corpus.name, corpus.sentences).digest
 
 
 def _facts(whole: Corpus | None, used: Corpus | None) -> dict[str, Any] | None:
@@ -221,7 +222,7 @@ def _facts(whole: Corpus | None, used: Corpus | None) -> dict[str, Any] | None:
     return {
         "name": whole.name,
         "files": [str(file.resolve()) for file in whole.files],
-        "sha256": digest(whole),
+        "sha256": whole.tidy_digest,
         "licence": whole.licence,
         "sentences": len(used.sentences),
         "words": used.words,

@@ -2,23 +2,25 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from udparse.corpus.checks import fingerprint
-from udparse.corpus.corpus import Corpus
+from udparse.corpus.columns import FIELDS
 from udparse.corpus.sentence import Sentence
-from udparse.evaluation.scores import add_up, count, percentages
+from udparse.evaluation.scores import OPTIONAL, Counts, add_up, count, percentages
 from udparse.files import write_text
+from udparse.model.folder import find_model
 from udparse.model.parser import Analysis, Parser
 from udparse.model.store import save
+from udparse.segmentation.segmenter import Segmenter
 from udparse.training import calibration, folder, folds
 from udparse.training.fit import fit
 from udparse.training.settings import Settings
-from udparse.training.sources import Data, earlier
+from udparse.training.sources import Data
 from udparse.training.tracking import tracking
 
 log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
     mixture, facts = data.mixture, data.describe()
     sizes = (f"{c.name} ({len(c.sentences):,} sentences)" for c in mixture.corpora if c.sentences)
     log.info("Training on %s.", ", ".join(sizes))
-    hands = deal_folds(settings, mixture.target)
+    hands = deal_folds(settings, data)
     dev, test = (s.sentences if s else () for s in (data.treebank.dev, data.treebank.test))
     results: dict[str, Any] = {
         "target": data.treebank.name,
@@ -43,32 +45,48 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
         checkpoints = out / folder.CHECKPOINTS
         held_out = list(folds.cross_validate(settings, mixture, hands, checkpoints))
         parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", tracker)
-        parser.provenance = _provenance(earlier(settings), data, facts)
+        parser.provenance = _provenance(data, facts)
+        parser.segmenter = _segmenter(settings, data)
         parsed_dev = parser.analyse(dev)
         if parser.network.arcs:
             pairs = [*zip(dev, parsed_dev, strict=True), *(p for fold in held_out for p in fold)]
             parser.calibration = _calibration(parser, pairs)
         save(parser, out / folder.MODEL)
 
+        scores = partial(_scores, parser)
         for name, gold, analyses in ("dev", dev, parsed_dev), ("test", test, parser.analyse(test)):
             if parsed := [analysis.sentence for analysis in analyses]:
                 text = "".join(sentence.to_conllu() for sentence in parsed)
                 write_text(out / folder.PARSED / f"{name}.conllu", text)
                 counts = list(map(count, gold, parsed))
-                results[name] = percentages(add_up(counts))
+                results[name] = scores(add_up(counts))
                 details[f"{name}_counts"] = [[each.las_words, each.las] for each in counts]
         if held_out:
-            results["folds"] = folds.summarise(held_out, parser.calibration)
+            results["folds"] = folds.summarise(held_out, parser.calibration, scores)
         tracker.summarise(results)
     return results | details
 
 
-def deal_folds(settings: Settings, target: Corpus) -> list[set[str]]:
-    seen = earlier(settings).get("target_sentences", [])
+def deal_folds(settings: Settings, data: Data) -> list[set[str]]:
+    target, seen = data.mixture.target, data.earlier.get("target_sentences", [])
     return folds.deal(target, settings.folds, seen, settings.seed) if settings.folds else []
 
 
-def _provenance(before: dict[str, Any], data: Data, facts: dict[str, Any]) -> dict[str, Any]:
+def _scores(parser: Parser, counts: Counts) -> dict[str, Any]:
+    """Without those of the columns that the parser has not learned."""
+    unlearned = set(OPTIONAL).difference(FIELDS[column] for column in parser.columns)
+    return {key: score for key, score in percentages(counts).items() if key not in unlearned}
+
+
+def _segmenter(settings: Settings, data: Data) -> Segmenter:
+    """That of `init=` stays, unless the target has as many sentences as it was learned from."""
+    sentences, before = data.text.sentences, data.earlier.get("target_sentences", ())
+    if settings.recipe.segmentation and len(sentences) >= len(before):
+        return Segmenter.learn(sentences, settings.seed)
+    return Segmenter.load(find_model(settings.init)) if settings.init else Segmenter()
+
+
+def _provenance(data: Data, facts: dict[str, Any]) -> dict[str, Any]:
     """What the model was trained on, that of `init=` included. It holds no path and no text."""
     roles = [("target", facts["target"]), *(("supplement", f) for f in facts["supplements"])]
     corpora = [
@@ -77,11 +95,10 @@ def _provenance(before: dict[str, Any], data: Data, facts: dict[str, Any]) -> di
         for role, each in roles
         if each and each["sentences"]
     ]
-    seen = {*before.get("target_sentences", []), *map(fingerprint, data.mixture.target)}
     return {
         "udparse": version("udparse"),
-        "corpora": [*before.get("corpora", []), *corpora],
-        "target_sentences": sorted(seen),
+        "corpora": [*data.earlier.get("corpora", []), *corpora],
+        "target_sentences": sorted(data.seen),
     }
 
 

@@ -1,0 +1,60 @@
+"""The CoNLL-U columns that a model can predict, and how predictions meet what is given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.errors import UserError, unknown
+
+FIELDS = {
+    "lemma": "lemmas",
+    "upos": "upos",
+    "xpos": "xpos",
+    "feats": "feats",
+    "head": "heads",
+    "deprel": "deprels",
+}
+TREE = frozenset({"head", "deprel"})
+SYNONYMS = {"tree": TREE, "lemmas": {"lemma"}, "features": {"feats"}}
+
+
+def named_columns(names: Iterable[str] | str) -> frozenset[str]:
+    """The columns that a user means by these names, in any letter case."""
+    found: set[str] = set()
+    for name in map(str, [names] if isinstance(names, str) else names):
+        if name.lower() not in FIELDS | SYNONYMS:
+            raise unknown("column", name, [*FIELDS, "tree"])
+        found |= SYNONYMS.get(name.lower(), {name.lower()})
+    if not found:
+        raise UserError(f"columns names no column. Give some of: {', '.join(FIELDS)}.")
+    return frozenset(found)
+
+
+def blanked(sentence: Sentence, columns: Iterable[str]) -> Sentence:
+    blanks: dict[str, Any] = {FIELDS[name]: (_blank(name),) * len(sentence) for name in columns}
+    return replace(sentence, **blanks)
+
+
+def rooted(sentence: Sentence) -> Sentence:
+    """Head 0 and the label `root` each imply the other."""
+    heads = [0 if relation == ROOT else NO_HEAD for relation in sentence.deprels]
+    deprels = [ROOT if head == 0 else BLANK for head in sentence.heads]
+    return filled(sentence, {"head": heads, "deprel": deprels}, keep=True)
+
+
+def filled(sentence: Sentence, predicted: Mapping[str, Sequence[Any]], keep: bool) -> Sentence:
+    """With `keep`, only the blanks change. Beside a whole tree, `_` in FEATS is no blank."""
+    changes: dict[str, Any] = {}
+    for name, cells in predicted.items():
+        if not keep:
+            changes[FIELDS[name]] = tuple(cells)
+        elif name != "feats" or not sentence.has_tree:
+            pairs, blank = zip(getattr(sentence, FIELDS[name]), cells, strict=True), _blank(name)
+            changes[FIELDS[name]] = tuple(new if old == blank else old for old, new in pairs)
+    return replace(sentence, **changes)
+
+
+def _blank(column: str) -> int | str:
+    return NO_HEAD if column == "head" else BLANK
