@@ -1,4 +1,7 @@
-"""UDPipe 1.4 and spaCy behind one command line, on gold tokens, predicting UPOS and trees.
+"""UDPipe 1.4 and spaCy behind one command line, each with its own defaults.
+
+`udpipe` and `spacy` read gold tokens and predict UPOS and trees. `udpipe_full` reads raw text and
+predicts every column, and `udpipe_tokenizer` only segments.
 
 python -m benchmarks.peers udpipe train MODEL TRAIN DEV
 python -m benchmarks.peers spacy predict MODEL INPUT OUTPUT
@@ -16,27 +19,50 @@ UPOS_ONLY = (
 
 
 def udpipe_train(model: Path, train: Path, dev: Path) -> None:
+    _udpipe_train(model, train, dev, "none", UPOS_ONLY, "")
+
+
+def udpipe_full_train(model: Path, train: Path, dev: Path) -> None:
+    _udpipe_train(model, train, dev, "", "", "")
+
+
+def udpipe_tokenizer_train(model: Path, train: Path) -> None:
+    _udpipe_train(model, train, None, "", "none", "none")
+
+
+def _udpipe_train(model: Path, train: Path, dev: Path | None, *options: str) -> None:
+    """The options are the tokenizer's, the tagger's and the parser's. Empty ones are UDPipe's."""
     from ufal import udpipe
 
-    def sentences(path: Path) -> Any:
+    def sentences(path: Path | None) -> Any:
         reader = udpipe.InputFormat.newConlluInputFormat()
-        reader.setText(path.read_text(encoding="utf-8"))
+        reader.setText(path.read_text(encoding="utf-8") if path else "")
         found = udpipe.Sentences()
         while reader.nextSentence(sentence := udpipe.Sentence()):
             found.push_back(sentence)
         return found
 
-    trained = udpipe.Trainer.train(
-        "morphodita_parsito", sentences(train), sentences(dev), "none", UPOS_ONLY, ""
-    )
-    model.write_bytes(trained)
+    splits = sentences(train), sentences(dev)
+    model.write_bytes(udpipe.Trainer.train("morphodita_parsito", *splits, *options))
 
 
 def udpipe_predict(model: Path, source: Path, output: Path) -> None:
+    _udpipe_predict(model, source, output, "conllu", "", "")
+
+
+def udpipe_full_predict(model: Path, source: Path, output: Path) -> None:
+    _udpipe_predict(model, source, output, "tokenize", "", "")
+
+
+def udpipe_tokenizer_predict(model: Path, source: Path, output: Path) -> None:
+    _udpipe_predict(model, source, output, "tokenize", "none", "none")
+
+
+def _udpipe_predict(model: Path, source: Path, output: Path, *options: str) -> None:
     from ufal import udpipe
 
     loaded = udpipe.Model.load(str(model))
-    pipeline = udpipe.Pipeline(loaded, "conllu", "", "", "conllu")
+    pipeline = udpipe.Pipeline(loaded, *options, "conllu")
     output.write_text(pipeline.process(source.read_text(encoding="utf-8")), encoding="utf-8")
 
 
