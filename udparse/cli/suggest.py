@@ -1,12 +1,10 @@
 import logging
-from itertools import chain
+from dataclasses import replace
 
+from udparse.cli.parsing import InputFormat, open_job
 from udparse.corpus.checks import fingerprint
-from udparse.corpus.reader import read
-from udparse.corpus.treebank import find
+from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
-from udparse.files import open_output
-from udparse.model.folder import describe, find_model
 from udparse.selection import Budget
 from udparse.threads import limit_threads
 
@@ -17,6 +15,7 @@ def suggest(
     model: str,
     input: str,
     output: str | None = None,
+    input_format: InputFormat | None = None,
     count: int | None = None,
     words: int | None = None,
     threads: int | None = None,
@@ -29,7 +28,9 @@ def suggest(
 
     Keys:
       model=     a run's folder, or its model/
-      input=     tokenised sentences in CoNLL-U: a file, a folder or a glob
+      input=     CoNLL-U or raw text: a file, a folder or a glob
+      input_format=
+                 conllu, text, lines or tokens, as for predict (default: text for a .txt file)
       output=    a file (default: standard output)
       count=     how many sentences (default: 20)
       words=     how many words, at most
@@ -38,22 +39,26 @@ def suggest(
 
     Examples:
       udparse suggest model=runs/mine input=unannotated.conllu output=next.conllu
-      udparse suggest model=runs/mine input=unannotated.conllu words=500 output=next.conllu
+      udparse suggest model=runs/mine input=stories.txt words=500 output=next.conllu
     """
-    folder, files, budget = find_model(model), find(input).files, Budget(count=count, words=words)
+    budget = Budget(count=count, words=words)
     limit_threads(threads)
-    with open_output(output, [*files, *folder.iterdir()]) as stream:
-        seen = set(describe(folder)["provenance"]["target_sentences"])
-        pool = [s for s in chain.from_iterable(map(read, files)) if fingerprint(s) not in seen]
-        if not pool:
-            raise UserError(f"{input} has no sentence that the model was not trained on.")
-
-        from udparse.model.store import load
+    with open_job(model, input, input_format, output, device) as (parser, sentences, stream):
         from udparse.model.suggestions import by_usefulness
 
-        parser = load(folder, device)
         parser.require_arc_scorer()
+        seen = set(parser.provenance["target_sentences"])
+        pool = [sentence for sentence in sentences if fingerprint(sentence) not in seen]
+        if not pool:
+            raise UserError(f"{input} has no sentence that the model was not trained on.")
         chosen = budget.take(by_usefulness(parser, pool), default=20)
-        for sentence in parser.stream(chosen, keep=True, confidence=True):
+        for sentence in parser.stream(map(_standalone, chosen), keep=True, confidence=True):
             stream.write(sentence.to_conllu())
     log.info("Chose %d of %d sentences.", len(chosen), len(pool))
+
+
+def _standalone(sentence: Sentence) -> Sentence:
+    """The segmenter's marks of paragraphs and documents are untrue of sentences out of order."""
+    if sentence.path:
+        return sentence
+    return replace(sentence, comments=tuple(c for c in sentence.comments if c[:5] != "# new"))

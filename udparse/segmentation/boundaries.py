@@ -19,8 +19,9 @@ from udparse.segmentation.logistic import fit
 BITS = 22
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 REACH = 4  # the most units that a feature looks to either side
+FAR = 50  # units
 TRAITS = "wcsefpn"  # word, class, shape, ending, final letter, prefix, length
-LETTERS, WORD = "[aAIo]", "[aAIo9]"
+LETTERS, WORD = "[aAIio]", "[aAIio9]"
 CLOSERS = r"""(?:~["')]| ["')](?= )){0,4}"""
 
 
@@ -83,9 +84,10 @@ class Boundaries:
     def _features(cls, run: Run, gaps: str, rules: NDArray, asked: NDArray) -> NDArray:
         """(features, asked gaps): places in the table of weights."""
         traits = np.frombuffer(b"".join(map(_traits, run.units)), "<u4").reshape(-1, len(TRAITS))
-        columns = np.vstack([traits.T, np.frombuffer(gaps.encode(), np.uint8), rules])
+        kinds = np.frombuffer(gaps.encode(), np.uint8)
+        columns = np.vstack([traits.T, kinds, rules, *cls._surroundings(traits, kinds)])
         padded = np.pad(columns.astype(np.uint64), [(0, 0), (REACH, REACH)])
-        named = dict(zip(TRAITS + "gr", padded, strict=True))
+        named = dict(zip(TRAITS + "grqQdD", padded, strict=False))
         parts = {p: named[p[0]][asked + REACH + int(p[1:])] for p in _parts(cls.FEATURES)}
         features = []
         for feature in cls.FEATURES.split():
@@ -94,6 +96,10 @@ class Boundaries:
                 mixed = (mixed ^ parts[part]) * MIXER
             features.append(mixed >> np.uint64(64 - BITS))
         return np.array(features, np.int32)
+
+    @staticmethod
+    def _surroundings(traits: NDArray, gaps: NDArray) -> list[NDArray]:
+        return []
 
 
 def _parts(features: str) -> set[str]:
@@ -111,9 +117,9 @@ class TokenEnds(Boundaries):
         ("!", "~", "!", -1),
         ("-", "~", "-", -2),
         ("_", "~", "_", -2),
-        ("I", "~", r"\.(?!~\.)", -1),
-        (LETTERS, "~", r"\.~[ao,]|\. a", -1),
-        (rf"{LETTERS}~\.", "~", rf"[ao]|I~\.", -1),
+        ("[Ii]", "~", r"\.(?!~\.)", -1),
+        (LETTERS, "~", r"\.~[aio,]|\. a", -1),
+        (rf"{LETTERS}~\.", "~", r"[aio]|I~\.", -1),
         ("K", "~", "K", -2),
         ("[Hh]", "~", "h", -0.5),
         ("T", "~", "T", -0.5),
@@ -126,7 +132,7 @@ class TokenEnds(Boundaries):
         g0,c-1,g-1,w0,c1 g0,c0,w1,g1,c2 g0,n-1,g-1,w0,c1 g0,n0,w1,g1,c2 g0,c0,w1,g1
         g0,c-1,g-1,c0,c1,g1,c2 g0,s-1,g-1,n0,w1 g0,w0,n1,g1,s2 g0,f-1,w0,p1 g0,f0,w1,p2
     """
-    PENALTY = 0.3
+    PENALTY = 0.1
 
 
 class SentenceEnds(Boundaries):
@@ -144,6 +150,27 @@ class SentenceEnds(Boundaries):
     FEATURES = """
         r0 r0,c1 g0,w0 g0,s0,c1 g0,s0,s1 g0,w0,w1 r0,w1 r0,e0 g0,s0,w-1 g0,s0,e-1 g0,s0,f-1
         g0,s0,n-1,c1 g0,s-1,g-1,s0,c1 g0,s0,s1,g1,c2 g0,s0,w2 g0,s0,c1,c2,c3 g0,s0,c-1,c-2,c-3
-        g0,s0,p1 g0,s0,e1
+        g0,s0,p1 g0,s0,e1 g0,s0,q0 g0,s0,Q0 g0,s0,c1,q0 g0,s0,c1,Q1 g0,s0,d-1 g0,s0,D0
     """
-    PENALTY = 0.5
+    PENALTY = 0.2
+
+    @staticmethod
+    def _surroundings(traits: NDArray, gaps: NDArray) -> list[NDArray]:
+        """The last and next quotation mark or bracket (q, Q), and how far the stops are (d, D)."""
+        words, classes, places = traits[:, 0], traits[:, 1], np.arange(len(gaps))
+        marks = words.astype(np.int64) * 4 + (gaps == ord("~")) * 2 + (np.roll(gaps, 1) == ord("~"))
+        quotes = [
+            np.where(abs(at - places) < FAR, marks[at % len(marks)], 0)
+            for at in _nearest(classes, '"()')
+        ]
+        stops = [
+            np.log2(abs(at - places).clip(1, FAR)).astype(int) for at in _nearest(classes, ".!。")
+        ]
+        return [*quotes, *stops]
+
+
+def _nearest(classes: NDArray, wanted: str) -> tuple[NDArray, NDArray]:
+    """For each unit, the place of the last wanted one up to it, and of the next one after it."""
+    found = np.isin(classes, [crc32(name.encode()) for name in wanted])
+    places, count = np.array([-FAR, *np.flatnonzero(found), len(found) + FAR]), found.cumsum()
+    return places[count], places[count + 1]

@@ -37,8 +37,7 @@ CLASSES = {
     "T": r"\p{Line_Break=Complex_Context}",  # Thai, Lao, Khmer, Burmese
     "I": r"\p{Lu}$|[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}$",  # an initial, or as in Dr and Mrs
     "A": r"[\p{Lu}\p{Lt}]",
-    "o": r"[\p{Georgian}&&\p{L}]",  # lower case to Unicode, but sentences start with it
-    "a": r"\p{Ll}",
+    "a": r"[\p{Ll}--\p{Georgian}]",  # Georgian sentences start in lower case
     "9": r"\p{N}",
     "…": r"\.\.|…",
     ".": r"\.",
@@ -53,11 +52,12 @@ CLASSES = {
     "(": r"[\p{Ps}¿¡]",
     ")": r"\p{Pe}",
     "_": r"\p{Pc}",
-    "e": r"\p{L}",
+    "i": r"[\p{L}--\p{Hangul}]\p{M}*$",  # an initial, in a script without case
+    "o": r"\p{L}",
     "*": r"(?s:.)|",
 }
 CLASS = "(?V1)" + "|".join(f"({pattern})" for pattern in CLASSES.values())
-NAMES = "".join(CLASSES).replace("e", "o")
+NAMES = "".join(CLASSES)
 WITHOUT_SPACES = "HKhT"
 
 

@@ -91,10 +91,7 @@ def _tokens(sentence: Sentence) -> Iterator[Token]:
 
 
 def _tidy(text: str) -> str:
-    return text if text.isalnum() else _blanks.sub(" ", text).strip()
-
-
-_blanks = regex.compile(f"[{BLANKS}]+")
+    return text if text.isalnum() else regex.sub(f"[{BLANKS}]+", " ", text).strip()
 
 
 def _as_usual(tokens: list[Token]) -> list[Token]:
@@ -106,7 +103,7 @@ def _as_usual(tokens: list[Token]) -> list[Token]:
         opens = last == "(" or (last == '"' and quoting)
         closes = first in ".…!。,:)" or (first == '"' and quoting)
         # The likes of l' and il-, then of 's, -il and n't.
-        proclitic = last in "'-" and class_of(token.form) in "aAIo"
+        proclitic = last in "'-" and class_of(token.form) in "aAIio"
         enclitic = regex.match(r"['’-]\p{L}|n['’]t$", following.form)
         unspaced = {last, first} & {*WITHOUT_SPACES, "。"} or token.form in WIDE
         glued = opens or closes or proclitic or enclitic or unspaced

@@ -5,14 +5,13 @@ An analysis is a token's folded words in one string. `WORDS` parts those of a mu
 """
 
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property
-from itertools import accumulate, pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from udparse.segmentation.logistic import fit
 WORDS, TOKENS = "\t", "\n"
 SHORTEST_STEM, LONGEST_TOKEN = 2, 60
 PRIOR, PENALTY = -1.0, 0.5
+REMEMBERED = 1 << 15  # tokens
 
 
 class Rule(NamedTuple):
@@ -44,7 +44,7 @@ Option = tuple[str, list[str]]  # an analysis, and its features
 @dataclass
 class Multiwords:
     known: dict[str, list[str]] = field(default_factory=dict)  # each token's analyses
-    weights: dict[int, float] = field(default_factory=dict)
+    weights: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def learn(cls, tokens: Sequence[str], analyses: Sequence[str]) -> "Multiwords":
@@ -52,7 +52,7 @@ class Multiwords:
         if keys == list(analyses):
             return cls()
         known: dict[str, list[str]] = {}
-        for key, analysis in dict.fromkeys(zip(keys, analyses, strict=True)):
+        for key, analysis in sorted(set(zip(keys, analyses, strict=True))):
             known.setdefault(key, []).append(analysis)
         model, seen = cls(known), set()
         examples: list[tuple[bool, list[str]]] = []
@@ -60,79 +60,93 @@ class Multiwords:
             options = list(model._ambiguous(tokens, place)) if len(known[key]) > 1 else []
             if key not in seen:  # each token stands in once for those that are unknown
                 seen.add(key)
-                options += model._guesses(tokens, place)
+                options += model._guesses(key, *_classes(tokens, place))
             examples += [(analysis == analyses[place], found) for analysis, found in options]
         rows = np.repeat(np.arange(len(examples)), [len(found) for _, found in examples])
-        features = np.array([_hashed(feature) for _, found in examples for feature in found])
+        features = [feature for _, found in examples for feature in found]
+        ids = {feature: number for number, feature in enumerate(dict.fromkeys(features))}
         truth = np.array([right for right, _ in examples])
-        return cls(known, fit(rows, features, np.full(len(truth), PRIOR), truth, PENALTY))
+        columns = np.array([ids[feature] for feature in features])
+        weights = fit(rows, columns, np.full(len(truth), PRIOR), truth, PENALTY)
+        return cls(known, {name: weights[n] for name, n in ids.items() if n in weights})
 
     def splits(self, tokens: Sequence[str]) -> dict[int, Split]:
         """The tokens that have several words, by their places."""
         if not self.known:
             return {}
-        doubtful = {token for token in set(tokens) if self._may_split(token)}
+        keys = {token: key for token in set(tokens) if (key := self._if_divisible(token))}
         splits = {}
         for place, token in enumerate(tokens):
-            if token in doubtful and (analysis := self._choose(tokens, place)) != folded(token):
+            if token in keys and (analysis := self._choose(tokens, place)) != keys[token]:
                 splits[place] = _spelled(token, analysis)
         return splits
 
-    def _may_split(self, token: str) -> bool:
-        key = folded(token)
-        if len(token.split()) > 1:  # UD allows no space in a multiword token
-            return False
-        return self.known[key] != [key] if key in self.known else any(self._matches(key))
+    @cached_property
+    def _if_divisible(self) -> Callable[[str], str | None]:
+        @lru_cache(REMEMBERED)
+        def key_of(token: str) -> str | None:
+            key = folded(token)
+            divisible = self.known[key] != [key] if key in self.known else any(self._matches(key))
+            # UD allows no space in a multiword token.
+            return key if divisible and len(token.split()) == 1 else None
+
+        return key_of
 
     def _choose(self, tokens: Sequence[str], place: int) -> str:
         key = folded(tokens[place])
-        known = self.known.get(key, [])
+        if not (known := self.known.get(key)):
+            return self._guess(key, *_classes(tokens, place))
         if len(known) == 1:
             return known[0]
-        scored = [(0.0, key)] if key in known or not known else []
-        for analysis, features in (self._ambiguous if known else self._guesses)(tokens, place):
-            score = PRIOR + sum(self.weights.get(_hashed(feature), 0) for feature in features)
-            scored.append((score, analysis))
+        return self._best(self._ambiguous(tokens, place), key if key in known else None)
+
+    @cached_property
+    def _guess(self) -> Callable[[str, str, str], str]:
+        return lru_cache(REMEMBERED)(lambda key, *at: self._best(self._guesses(key, *at), key))
+
+    def _best(self, options: Iterable[Option], whole: str | None) -> str:
+        scored = [(0.0, whole)] if whole else []
+        for analysis, features in options:
+            scored.append((sum(map(self.weights.get, features, repeat(0)), PRIOR), analysis))
         return max(scored)[1]
 
     def _ambiguous(self, tokens: Sequence[str], place: int) -> Iterator[Option]:
         key = folded(tokens[place])
-        before, after = _neighbours(tokens, place)
+        before, after = (folded("".join(tokens[at : at + 1])) for at in (place - 1, place + 1))
         context = ["", f"<{before}", f">{after}", f"<<{before[-2:]}", f">>{after[-2:]}"]
         context += [f"<c{class_of(before)}", f">c{class_of(after)}", class_of(tokens[place])]
         for analysis in self.known[key]:
             if analysis != key:
                 yield analysis, [f"{key} {analysis} {feature}" for feature in context]
 
-    def _guesses(self, tokens: Sequence[str], place: int) -> Iterator[Option]:
+    def _guesses(self, key: str, case: str, following: str) -> Iterator[Option]:
         """What the other known tokens say of this one."""
-        key = folded(tokens[place])
         own = _rules(key, self.known.get(key, []))
         own_words = {word for analysis in self.known.get(key, []) for word in _words(analysis)}
-        after = _neighbours(tokens, place)[1]
         for rule, stem in self._matches(key):
             if not (support := self._support[rule] - (rule in own)):
                 continue
-            analysis = rule.before + stem + rule.after
-            host = _words(rule.before)[-1] + stem + _words(rule.after)[0]
+            (*firsts, head), (tail, *lasts) = _words(rule.before), _words(rule.after)
+            host = head + stem + tail
             is_word = self._lexicon[host] > (host in own_words)
             size = min(len(rule.prefix + rule.suffix), 6)
-            case, following = class_of(tokens[place]), class_of(after)
             shared = ["", f"w{is_word}", f"n{min(len(stem), 5)}", f"c{case}", f">{following}"]
             shared += [f"-{stem[-n:]}" for n in (1, 2, 3, 4)]
             general = [f"{support.bit_length()} {size}", f"{is_word} {size}", f"={host}"]
-            specific = [*shared, f"+{stem[:2]}", f">>{after}"]
-            name = " ".join(rule)
-            yield analysis, [*shared, *general, *(f"{name} {feature}" for feature in specific)]
+            names = "", " ".join([*rule, ""]), " ".join([*firsts, "*", *lasts, ""])
+            features = [name + feature for name in names for feature in shared]
+            yield rule.before + stem + rule.after, features + general
 
     def _matches(self, key: str) -> Iterator[tuple[Rule, str]]:
+        """The rules that fit, each with the stem that it leaves."""
         if len(key) > LONGEST_TOKEN:
             return
-        for cut in range(SHORTEST_STEM, len(key) + 1):
-            if by_prefix := self._by_affixes.get(key[cut:]):
-                for start in range(cut - SHORTEST_STEM + 1):
-                    for rule in by_prefix.get(key[:start], ()):
-                        yield rule, key[start:cut]
+        for cut in range(len(key), SHORTEST_STEM - 1, -1):
+            if (by_initial := self._by_affixes.get(key[cut:])) is None:
+                return
+            for rule in by_initial.get("", []) + by_initial.get(key[0], []):
+                if key.startswith(rule.prefix, 0, cut - SHORTEST_STEM):
+                    yield rule, key[len(rule.prefix) : cut]
 
     @cached_property
     def _support(self) -> Counter[Rule]:
@@ -141,10 +155,12 @@ class Multiwords:
 
     @cached_property
     def _by_affixes(self) -> dict[str, dict[str, list[Rule]]]:
-        rules: dict[str, dict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
+        """Rules by suffix and by their prefix's first letter. Each end of a suffix is a key too."""
+        ends = (rule.suffix[cut:] for rule in self._support for cut in range(len(rule.suffix) + 1))
+        rules: dict[str, dict[str, list[Rule]]] = {end: {} for end in ends}
         for rule in self._support:
-            rules[rule.suffix][rule.prefix].append(rule)
-        return dict(rules)
+            rules[rule.suffix].setdefault(rule.prefix[:1], []).append(rule)
+        return rules
 
     @cached_property
     def _lexicon(self) -> Counter[str]:
@@ -175,14 +191,9 @@ def _words(analysis: str) -> list[str]:
     return analysis.replace(TOKENS, WORDS).split(WORDS)
 
 
-def _neighbours(tokens: Sequence[str], place: int) -> tuple[str, str]:
-    return folded("".join(tokens[place - 1 : place])), folded(
-        "".join(tokens[place + 1 : place + 2])
-    )
-
-
-def _hashed(feature: str) -> int:
-    return crc32(feature.encode(errors="replace"))
+def _classes(tokens: Sequence[str], place: int) -> tuple[str, str]:
+    """Those of a token and of the next."""
+    return class_of(tokens[place]), class_of("".join(tokens[place + 1 : place + 2]))
 
 
 def _spelled(token: str, analysis: str) -> Split:

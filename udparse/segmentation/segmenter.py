@@ -4,7 +4,6 @@ import json
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
@@ -35,7 +34,7 @@ Kind = Literal["text", "lines", "tokens"]
 
 FILE, FORMAT_VERSION = "segmenter.json", 1
 MOST_LEARNED = 150_000  # words
-MOST_ATOMS = 50  # in a token
+MOST_CHARACTERS = 1_000  # in a token of several atoms
 MOST_WORDS = {"text": 250, "lines": 1_000, "tokens": 1_000}  # in a sentence
 BLOCK = 1 << 16  # characters
 LOOKAHEAD = 100  # tokens at a block's end, which more text may change
@@ -90,9 +89,9 @@ class Segmenter:
                 raise UserError(f"{folder / FILE} is from a later udparse. Upgrade udparse.")
             known = {k: [str(a or k) for a in found] for k, found in stored["known"].items()}
             return cls(
-                TokenEnds(_weights(stored["token_ends"], BITS)),
-                SentenceEnds(_weights(stored["sentence_ends"], BITS)),
-                Multiwords(known, _weights(stored["multiwords"], 32)),
+                TokenEnds(_weights(stored["token_ends"])),
+                SentenceEnds(_weights(stored["sentence_ends"])),
+                Multiwords(known, {k: float(w) for k, w in stored["multiwords"].items()}),
                 bool(stored["spaces_in_tokens"]),
             )
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
@@ -157,7 +156,8 @@ class Segmenter:
         asked = _joinable(atoms, self.spaces_in_tokens)
         scores = np.ones(len(atoms.units))
         scores[asked] = self.token_ends.scores(atoms, _gaps(atoms, kind), asked)
-        return atoms.joined(_ends(scores > 0, scores, np.ones(len(scores), int), MOST_ATOMS))
+        sizes = np.fromiter(map(len, atoms.units), int)
+        return atoms.joined(_ends(scores > 0, scores, sizes, MOST_CHARACTERS))
 
 
 def _gaps(run: Run, kind: Kind) -> str:
@@ -178,9 +178,10 @@ def _sentence_gaps(tokens: Run, kind: Kind) -> str:
 
 
 def _joinable(atoms: Run, spaces: bool) -> NDArray:
-    """The gaps that may be inside a token."""
+    """The gaps that may be inside a token. A zero-width space is there to part words."""
     inside = {"", " ", "\xa0", "\u202f"} if spaces else {""}
-    return np.flatnonzero([blanks in inside for blanks in atoms.blanks[:-1]])
+    gaps = zip(atoms.units, atoms.blanks[:-1], strict=False)
+    return np.flatnonzero([blanks in inside and atom[-1] != "\u200b" for atom, blanks in gaps])
 
 
 def _marked(ends: list[int]) -> NDArray:
@@ -189,7 +190,7 @@ def _marked(ends: list[int]) -> NDArray:
 
 def _ends(is_last: NDArray, scores: NDArray, sizes: NDArray, most: int) -> list[int]:
     """Where stretches end. One whose sizes add up to over `most` is cut at its likeliest gaps."""
-    ends, totals = np.flatnonzero(is_last) + 1, np.array([0, *accumulate(sizes.tolist())])
+    ends, totals = np.flatnonzero(is_last) + 1, np.append(0, sizes.cumsum())
     starts, cuts = np.append(0, ends[:-1]), []
     long = totals[ends] - totals[starts] > most
     for start, end in zip(starts[long].tolist(), ends[long].tolist(), strict=True):
@@ -200,8 +201,8 @@ def _ends(is_last: NDArray, scores: NDArray, sizes: NDArray, most: int) -> list[
     return sorted([*ends.tolist(), *cuts])
 
 
-def _weights(stored: dict[str, float], bits: int) -> dict[int, float]:
+def _weights(stored: dict[str, float]) -> dict[int, float]:
     weights = {int(feature): float(weight) for feature, weight in stored.items()}
-    if any(feature >> bits for feature in weights):
+    if any(feature >> BITS for feature in weights):
         raise ValueError("a feature is out of range")
     return weights
