@@ -144,6 +144,7 @@ def test_pieces_and_blocks_lose_nothing(galician, monkeypatch, kind):
 @pytest.mark.parametrize("piece", ["do can ", "a" * 999, "a-" * 50, "中", "." * 99, "\u0301" * 999])
 def test_an_endless_line_streams_within_the_limits(galician, monkeypatch, piece, kind):
     monkeypatch.setattr(module, "BLOCK", 2000)
+    monkeypatch.setattr(module, "MOST_CHARACTERS", 20)
     if kind == "text" or " " in piece:
         require_within_limits(next(galician.split(iter(lambda: piece, None), kind)))
     text = piece * (110_000 // len(piece) if len(piece) > 100 else 3000 // len(piece))
