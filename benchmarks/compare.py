@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks.accuracy import trained
+from benchmarks.accuracy import run_folder, trained
 from benchmarks.measure import WORK, Cost, Table, measure
 from udparse.corpus.reader import read
 from udparse.corpus.treebank import find, on_disk
@@ -16,7 +16,7 @@ from udparse.display import print_table
 from udparse.evaluation.scores import add_up, count, percentages
 
 TREEBANKS = ("mt_mudt", "ug_udt", "fr_partut")
-PEERS, RECIPES = ("udpipe", "spacy"), ("default", "quick")
+PEERS, CONDITIONS = ("udpipe", "spacy"), ("trees", "quick")
 TIMED = "fr_partut"  # whose models parse the English files
 REPEATS = 3
 
@@ -35,7 +35,7 @@ def add_peer_row(peer: str, name: str, cost: Cost) -> None:
     measure("benchmarks.peers", peer, "predict", WORK / f"{peer}-{name}", test.files[0], parsed)
     system = read(parsed)  # unchecked: spaCy may give a sentence several roots
     scores = percentages(add_up(map(count, test, system)))
-    del scores["words"]
+    scores = {key: scores[key] for key in ("las", "uas", "upos")}
     spent = {"cpu_seconds": cost.cpu_seconds, "megabytes": cost.megabytes}
     Table("peers").add(system=peer, treebank=name, **scores, **spent)
 
@@ -44,7 +44,7 @@ def training() -> None:
     rows = []
     for name in TREEBANKS:
         found = {peer: peer_row(peer, name) for peer in PEERS}
-        found |= {r: trained(r, name, f"recipe={r}", "supplements=none") for r in RECIPES}
+        found |= {condition: trained(condition, name) for condition in CONDITIONS}
         for system, row in found.items():
             figures = {key: float(row[key]) for key in ("las", "upos", "cpu_seconds", "megabytes")}
             ratio = figures["cpu_seconds"] / float(found["udpipe"]["cpu_seconds"])
@@ -88,7 +88,7 @@ def _predict(system: str, source: Path, output: Path) -> Cost:
         return measure(
             "benchmarks.peers", system, "predict", WORK / f"{system}-{TIMED}", source, output
         )
-    files = f"model={WORK / f'default-{TIMED}'}", f"input={source}", f"output={output}"
+    files = f"model={run_folder('trees', TIMED)}", f"input={source}", f"output={output}"
     return measure("udparse", "predict", *files, f"threads={2 if 'threads' in system else 1}")
 
 

@@ -39,7 +39,7 @@ CONDITIONS = [
 
 def held_out(number: int, treebank: str, overrides: str) -> tuple[np.ndarray, np.ndarray]:
     """Each dev word's evidence times each circumstance of the model, and whether it is right."""
-    out = WORK / (f"default-{treebank}" if overrides == ALONE else f"confidence-{number}")
+    out = WORK / f"confidence-{number}"
     if not (out / "results.json").exists():
         main(["train", f"target={treebank}", *overrides.split(), "threads=1", f"out={out}"])
     parser, dev = udparse.load(out), find(treebank).dev

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 import udparse
-from benchmarks.accuracy import trained
-from benchmarks.measure import WORK, Table, measure
+from benchmarks.accuracy import run_folder
+from benchmarks.measure import Table, measure
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import tree_problems
@@ -27,8 +27,7 @@ BINS = 10
 
 
 def model(condition: str, treebank: str) -> Parser:
-    trained(condition, treebank, *(["supplements=none"] if condition == "default" else []))
-    return udparse.load(WORK / f"{condition}-{treebank}")
+    return udparse.load(run_folder(condition, treebank))
 
 
 def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
@@ -88,10 +87,10 @@ def init(supplement: str, treebank: str) -> dict[str, float]:
 
 
 JOBS = [
-    (confidence, "default", "mt_mudt"),
+    (confidence, "trees", "mt_mudt"),
+    (confidence, "trees", "hsb_ufal"),
     (confidence, "default", "hsb_ufal"),
-    (confidence, "auto", "hsb_ufal"),
-    (keep, "auto", "hsb_ufal"),
+    (keep, "default", "hsb_ufal"),
     (init, "it_partut", "mt_mudt"),
 ]
 

@@ -19,18 +19,18 @@ UPOS_ONLY = (
 
 
 def udpipe_train(model: Path, train: Path, dev: Path) -> None:
-    _udpipe_train(model, train, dev, "none", UPOS_ONLY, "")
+    train_udpipe(model, train, dev, "none", UPOS_ONLY, "")
 
 
 def udpipe_full_train(model: Path, train: Path, dev: Path) -> None:
-    _udpipe_train(model, train, dev, "", "", "")
+    train_udpipe(model, train, dev, "", "", "")
 
 
 def udpipe_tokenizer_train(model: Path, train: Path) -> None:
-    _udpipe_train(model, train, None, "", "none", "none")
+    train_udpipe(model, train, None, "", "none", "none")
 
 
-def _udpipe_train(model: Path, train: Path, dev: Path | None, *options: str) -> None:
+def train_udpipe(model: Path, train: Path, dev: Path | None, *options: str) -> None:
     """The options are the tokenizer's, the tagger's and the parser's. Empty ones are UDPipe's."""
     from ufal import udpipe
 

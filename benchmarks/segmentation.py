@@ -50,7 +50,7 @@ def udpipe(system: str, code: str, train: Sequence[Sentence]) -> System | None:
     if len(train) == FEW and not model.exists():
         source.write_text(conllu(train), encoding="utf-8")
         options = "" if system == "udpipe" else f"epochs={FEW_EPOCHS}"
-        peers._udpipe_train(model, source, None, options, "none", "none")
+        peers.train_udpipe(model, source, None, options, "none", "none")
 
     def segment(text: str) -> str:
         source.write_text(text, encoding="utf-8")

@@ -1,6 +1,5 @@
 """A network with its vocabulary and its segmenter: text or sentences in, analyses out."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -76,7 +75,7 @@ class Parser:
         if input_format not in get_args(Kind):
             raise unknown("input_format", input_format, get_args(Kind))
         if isinstance(sentences, str):
-            given = self.segmenter.split(io.StringIO(sentences, newline=None), input_format)
+            given = self.segmenter.split([sentences.removeprefix("\ufeff")], input_format)
         else:
             given = from_token_lists(sentences)
         return list(map(to_tokens, self.stream(given, keep, confidence, columns=columns)))

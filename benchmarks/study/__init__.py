@@ -1,0 +1,1 @@
+"""Which supplements help a small target, and how well that can be told before training."""
