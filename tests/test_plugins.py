@@ -76,13 +76,21 @@ def example(site, monkeypatch):
 
 
 @pytest.fixture
-def faulty(tmp_path, monkeypatch):
-    (info := tmp_path / "faulty-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: faulty\nVersion: 1\n")
-    points = [f"{name} = faulty:{name}" for name in FAULTS | BREACHES]
-    (info / "entry_points.txt").write_text("\n".join(["[udparse.selection]", *points]))
+def install(tmp_path, monkeypatch):
+    def package(name, *entry_points):
+        (info := tmp_path / f"{name}-1.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text("\n".join(entry_points))
+        monkeypatch.syspath_prepend(tmp_path)
+
+    return package
+
+
+@pytest.fixture
+def faulty(tmp_path, install):
     (tmp_path / "faulty.py").write_text(FAULTY)
-    monkeypatch.syspath_prepend(tmp_path)
+    points = (f"{name} = faulty:{name}" for name in FAULTS | BREACHES)
+    install("faulty", "[udparse.selection]", *points)
 
 
 @pytest.fixture
@@ -132,6 +140,18 @@ def test_plugins_are_listed_and_broken_ones_named(example, faulty, cli):
     table = cli("plugins")
     assert table.status == 0
     assert all(text in table.out for text in ("shortest=3", "shared_words", "longest", "is broken"))
+
+
+def test_a_name_that_two_packages_use_is_refused_and_stops_no_other(install, corpora, cli):
+    install("rival", "[udparse.selection]", "random = x:X", "[udparse.commands]", "check = x:x")
+    done = cli("select", *corpora, "selection=random")
+    assert done.status and re.search("rival 1 and udparse .* 'random'", done.err)
+    assert cli("select", *corpora, "selection=perplexity").status == 0
+    assert cli("check", "corpus=pool.conllu").status == 0
+    listed = json.loads(cli("plugins", "format=json").out)
+    refused = [row for rows in listed.values() for row in rows if row["error"]]
+    assert [row["name"] for row in refused] == ["random", "random", "check"]
+    assert "its own 'check'" in refused[-1]["error"]
 
 
 @pytest.mark.parametrize("name", FAULTS)

@@ -14,17 +14,27 @@ KINDS = {SCORERS: "scorer", SELECTION: "selection strategy", COMMANDS: "command"
 METHODS = {SCORERS: "score", SELECTION: "select"}
 
 
-def installed(group: str) -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=group)}
+def installed(group: str) -> list[EntryPoint]:
+    return sorted(entry_points(group=group), key=lambda point: (point.name, package(point)))
+
+
+def package(point: EntryPoint) -> str:
+    return f"{point.dist.name} {point.dist.version}" if point.dist else point.module
 
 
 def load(group: str, name: str) -> Any:
-    points = installed(group)
-    if name not in points:
-        raise unknown(KINDS[group], name, points)
-    broken = f"The {KINDS[group]} '{name}' ({points[name].value}) is broken"
+    points = entry_points(group=group)
+    if name not in points.names:
+        raise unknown(KINDS[group], name, points.names)
+    point, *rivals = points.select(name=name)
+    if rivals:
+        packages = " and ".join(sorted(map(package, [point, *rivals])))
+        raise UserError(
+            f"{packages} each have a {KINDS[group]} '{name}'. Uninstall or rename all but one."
+        )
+    broken = f"The {KINDS[group]} '{name}' ({point.value}) is broken"
     try:
-        plugin = points[name].load()
+        plugin = point.load()
     except (Exception, SystemExit) as error:
         raise UserError(f"{broken}: {error!r}") from error
     if not callable(plugin):

@@ -69,7 +69,8 @@ def run(name: str = "--help", *arguments: str) -> None:
 
 
 def _names() -> list[str]:
-    return list(dict.fromkeys([*BUILT_IN, *sorted(registry.installed(registry.COMMANDS))]))
+    added = (point.name for point in registry.installed(registry.COMMANDS))
+    return list(dict.fromkeys([*BUILT_IN, *added]))
 
 
 def _command(name: str) -> Callable[..., Any]:

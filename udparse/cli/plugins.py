@@ -5,6 +5,7 @@ from importlib.metadata import EntryPoint
 from typing import Any, Literal
 
 from udparse import registry
+from udparse.cli.main import BUILT_IN
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
 from udparse.options import VARIADIC, parameters
@@ -13,16 +14,17 @@ from udparse.options import VARIADIC, parameters
 def plugins(format: Literal["table", "json"] = "table") -> None:
     """List the installed selection strategies, scorers and commands, with their options.
 
-    format=json    print a JSON document instead of tables
+    A plugin that is broken, or whose name is taken, is listed with its error.
 
-    A broken plugin is listed with its error, and stops nothing else.
+    Keys:
+      format=  table (default) or json
 
     Examples:
       udparse plugins
       udparse plugins format=json
     """
     found = {
-        group: [_described(point) for _, point in sorted(registry.installed(group).items())]
+        group: list(map(_described, registry.installed(group)))
         for group in (registry.SELECTION, registry.SCORERS, registry.COMMANDS)
     }
     if format == "json":
@@ -34,9 +36,10 @@ def plugins(format: Literal["table", "json"] = "table") -> None:
 
 
 def _described(point: EntryPoint) -> dict[str, Any]:
-    package = f"{point.dist.name} {point.dist.version}" if point.dist else None
-    row: dict[str, Any] = {"name": point.name, "package": package}
+    row: dict[str, Any] = {"name": point.name, "package": registry.package(point)}
     try:
+        if point.group == registry.COMMANDS and point.name in BUILT_IN:
+            raise UserError(f"It never runs: udparse has its own '{point.name}'. Rename it.")
         plugin = registry.load(point.group, point.name)
         with registry.blaming(point.group, point.name):
             options = {name: _default(p) for name, p in parameters(plugin).items()}
@@ -49,13 +52,13 @@ def _described(point: EntryPoint) -> dict[str, Any]:
 def _default(parameter: inspect.Parameter) -> str | None:
     """As it would be typed. `???` is Hydra's mark for a value that must be given."""
     value = parameter.default
-    if parameter.kind in VARIADIC:
+    if parameter.kind in VARIADIC or value is None:
         return None
     if value is parameter.empty:
         return "???"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(str, value))}]"
-    return None if value is None else str(value).lower() if type(value) is bool else str(value)
+    return str(value).lower() if type(value) is bool else str(value)
 
 
 def _row(kind: str, plugin: dict[str, Any]) -> dict[str, Any]:
