@@ -10,13 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sweeping import TINY, read, runs
 
+from udparse.cli.overrides import for_hydra
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.sweep.job import LONGEST_NAME, _shortened, _word
 from udparse.training import run
 
 TARGET, RELATED = (find(name).train.files[0] for name in ("sample_target", "sample_related"))
-BOTH, SCREEN = "supplements=sample_related,sample_unrelated", "hydra/sweeper=screen"
+BOTH = "supplements=sample_related,sample_unrelated"
+SCREEN = "hydra/sweeper=screen", "scorer=cosine_ttr"
 REFERENCE = Path(__file__).parents[1] / "benchmarks/reference"
 
 
@@ -45,41 +47,47 @@ def copy(source, name):
 
 
 def test_screening_adds_a_baseline_a_seed_and_skips_what_will_not_help(plan, cli):
-    rows = plan(BOTH, "seed=0,1", SCREEN)
+    rows = plan(BOTH, "seed=0,1", *SCREEN)
     assert sorted(launched(rows)) == [
         f"sample_target{supplement},seed={seed}"
         for supplement in ("+sample_related", "")
         for seed in (0, 1)
     ]
-    ranking = json.loads(cli("rank", "target=sample_target", "format=json").out)["candidates"]
-    for each in ranking:
+    ranking = cli("rank", "target=sample_target", "scorer=cosine_ttr", "format=json")
+    for each in json.loads(ranking.out)["candidates"]:
         row = rows[f"sample_target+{each['name']},seed=0"]
         assert row["score"] == pytest.approx(each["score"], abs=1e-4)
         assert row["words"] == find("sample_target").train.words + find(each["name"]).train.words
-    assert "not over the threshold" in cli("train", BOTH, SCREEN, "dry_run=true").out
+    assert "not over the threshold" in cli("train", BOTH, *SCREEN, "dry_run=true").out
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("flag", [["--info", "defaults"], ["--cfg", "job"]])
+def test_hydras_own_flags_keep_their_values(flag):
+    assert for_hydra(["seed=1", *flag]) == [*flag, "seed=1"]
 
 
 def test_a_threshold_or_the_top_k_choose(plan):
     three = f"{BOTH},[sample_related,sample_unrelated]"
-    assert len(launched(plan(three, SCREEN, "hydra.sweeper.threshold=0.1"))) == 4
-    best = plan(BOTH, "fine_tune=true,false", SCREEN, "hydra.sweeper.top_k=1")
+    assert len(launched(plan(three, *SCREEN, "hydra.sweeper.threshold=0.1"))) == 4
+    best = plan(BOTH, "fine_tune=true,false", *SCREEN, "hydra.sweeper.top_k=1")
     assert launched(best) == [
         "sample_target,seed=0",
         "sample_target+sample_related,seed=0",
         "sample_target+sample_related,seed=0,fine_tune=false",
     ]
-    largest = plan(three, SCREEN, "hydra.sweeper.top_k=1", "scorer=supplement_size")
+    largest = plan(three, SCREEN[0], "hydra.sweeper.top_k=1", "scorer=supplement_size")
     assert launched(largest)[1:] == ["sample_target+sample_related+sample_unrelated,seed=0"]
 
 
 def test_screening_knows_auto_the_target_itself_and_a_target_without_trees(plan):
-    rows = plan("supplements=auto,sample_target", SCREEN)
-    assert rows["sample_target,seed=0,supplements=auto"]["supplements"] == ["sample_related"]
+    rows = plan("supplements=auto,sample_target", *SCREEN)
+    auto = rows["sample_target,seed=0,scorer=cosine_ttr,supplements=auto"]
+    assert auto["supplements"] == ["sample_related"]
     assert not rows["sample_target+sample_target,seed=0"]["launched"]
     tagged = (Sentence.of(s.forms, s.upos).to_conllu() for s in find("sample_target").train)
     Path("tags.conllu").write_text("".join(tagged), encoding="utf-8")
-    rows = plan("target=tags.conllu", BOTH, SCREEN, "scorer.threshold=9")
+    rows = plan("target=tags.conllu", BOTH, *SCREEN, "scorer.threshold=9")
     assert launched(rows) == ["tags.conllu+sample_related,seed=0"]
 
 
@@ -120,7 +128,7 @@ def test_a_long_name_keeps_its_short_keys_and_the_plan_shows_them_all(plan, cli)
     assert "a-rather-long-name-for-a-file+sample_related,selection.threshold=0 " in table
 
 
-@pytest.mark.parametrize("sweeper", [(), (SCREEN,)])
+@pytest.mark.parametrize("sweeper", [(), SCREEN])
 def test_selection_from_a_pool_is_planned_with_its_sound_corpora(plan, sweeper):
     Path("broken.conllu").write_text("1\tword\n\n")
     pool = "pool=[sample_related,broken.conllu,sample_unrelated]"
@@ -199,8 +207,8 @@ hydra:
         (["selection=random,perplexty"], "perplexity"),
         (["supplements=sample_related,none", "zero_shot=true"], "no trees"),
         (["seed=0,1", "out=sweep/${seed}"], "cannot differ"),
-        ([BOTH, SCREEN, "scorer=cosine,klcpos3"], "one scorer"),
-        ([BOTH, SCREEN, "hydra.sweeper.top_k=0"], "top_k"),
+        ([BOTH, SCREEN[0], "scorer=cosine,klcpos3"], "one scorer"),
+        ([BOTH, *SCREEN, "hydra.sweeper.top_k=0"], "top_k"),
         ([BOTH, "hydra/sweeper=basic"], "grid or screen"),
     ],
 )
@@ -214,7 +222,7 @@ def test_a_mistake_in_any_condition_stops_the_sweep_first(cli, overrides, messag
 
 def test_a_sweep_grows_and_runs_only_what_is_new(cli):
     sweep = Path("study, ${1}")
-    first = cli("train", *TINY, BOTH, SCREEN, f"out={sweep}", "format=json")
+    first = cli("train", *TINY, BOTH, *SCREEN, f"out={sweep}", "format=json")
     rows = json.loads(first.out)["conditions"]
     assert [row["finished"] for row in rows] == [True, True, False]
     assert [read(sweep / row["name"] / "results.json")["score"] for row in rows[:2]] == [
@@ -223,7 +231,7 @@ def test_a_sweep_grows_and_runs_only_what_is_new(cli):
     ]
     written = {folder: (folder / "results.json").stat().st_mtime_ns for folder in runs(sweep)}
 
-    more = ["train", *TINY, "supplements=sample_related", "seed=0,1", SCREEN, f"out={sweep}"]
+    more = ["train", *TINY, "supplements=sample_related", "seed=0,1", *SCREEN, f"out={sweep}"]
     assert "2 to launch, 2 finished" in cli(*more).err
     assert all((f / "results.json").stat().st_mtime_ns == time for f, time in written.items())
     merged = read(sweep / "plan.json")

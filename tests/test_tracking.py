@@ -69,6 +69,7 @@ def test_a_sweep_without_a_key_logs_offline_and_says_so_once(cli, tmp_path):
         "supplements=sample_related,sample_unrelated",
         DEV,
         "hydra/sweeper=screen",
+        "scorer=cosine_ttr",
         "logger=wandb",
         f"out={sweep}",
     )
@@ -94,6 +95,14 @@ def test_a_sweep_without_a_key_logs_offline_and_says_so_once(cli, tmp_path):
     table = read(next(sweep.glob("logs/wandb/offline-run-*/files/media/table/plan*")))
     planned = [dict(zip(table["columns"], row, strict=True)) for row in table["data"]]
     assert [row["launched"] for row in planned] == [True, True, False]
+
+
+def test_a_sweep_runs_with_wandb_switched_off(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    outcome = cli("train", "-m", *TINY, "supplements=none", "logger=wandb", f"out={tmp_path / 's'}")
+    assert outcome.status == 0, outcome.err
+    (run,) = runs(tmp_path / "s")
+    assert not logged(run)
 
 
 def test_a_resumed_run_keeps_its_id_and_has_every_epoch(cli, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """From `key=value` overrides to the typed arguments of a command or a plugin."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -27,11 +28,13 @@ def unquote(text: str) -> str:
     return text[1:-1] if re.fullmatch(QUOTED, text) else text
 
 
+def names_a_file(text: str) -> bool:
+    return os.path.exists(text)  # noqa: PTH110  (Path's own raises on a text too long to be a name)
+
+
 def split_list(text: str) -> list[str]:
     """The items of `[a,b]` or `a,b`, as typed. The name of a file is one item, whatever it is."""
-    from os.path import exists
-
-    if exists(text):  # noqa: PTH110  (Path's own raises on a list too long to be a name)
+    if names_a_file(text):
         return [text]
     inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
     items = [item.strip() for item in re.findall(rf"\s*(?:{QUOTED})\s*(?=,|$)|[^,]+", inner)]

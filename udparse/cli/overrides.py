@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
-from os.path import exists
 from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from udparse.options import QUOTED, split_list, split_override, unquote
+from udparse.options import QUOTED, names_a_file, split_list, split_override, unquote
 from udparse.training.settings import Settings
 
 PATHS = ("target", "dev", "test", "out", "init", "pretrained")
 LISTS = ("supplements", "pool")
 PLUGINS = ("scorer", "selection")
-FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p")
+FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p", "--info", "-i")
 SWEEP_KEYS = ("hydra/sweeper=", "hydra/launcher=")  # they mean -m
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")
 # In a list that has `{corpus:...}` entries, a name that is not quoted yet.
@@ -59,13 +58,9 @@ def _literal(value: Any) -> str:
         return "{" + ",".join(f"{key}:{_literal(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list):
         return f"[{','.join(map(_literal, value))}]"
-    return (
-        _quoted(value)
-        if isinstance(value, str)
-        else "null"
-        if value is None
-        else str(value).lower()
-    )
+    if isinstance(value, str):
+        return _quoted(value)
+    return "null" if value is None else str(value).lower()
 
 
 def _override(key: str, value: str, sweeping: bool) -> str:
@@ -73,7 +68,8 @@ def _override(key: str, value: str, sweeping: bool) -> str:
     plugin = name.partition(".")[0] in PLUGINS
     if plugin:  # a plugin's options are not in `conf/`, and it converts them itself
         key = f"++{name}.name" if name in PLUGINS else f"++{name}"
-    if (plugin or name in PATHS + LISTS) and (exists(value) or not HYDRA_SYNTAX.fullmatch(value)):  # noqa: PTH110
+    as_typed = names_a_file(value) or not HYDRA_SYNTAX.fullmatch(value)
+    if as_typed and (plugin or name in PATHS + LISTS):
         choices = _choices(value) if sweeping and name != "out" else [value]
         listed = name in LISTS
         value = ",".join(
@@ -86,7 +82,7 @@ def _override(key: str, value: str, sweeping: bool) -> str:
 
 def _choices(value: str) -> list[str]:
     """`a,[b,c]` is two values of a sweep."""
-    if exists(value):  # noqa: PTH110
+    if names_a_file(value):
         return [value]
     return re.findall(rf"\s*((?:{QUOTED}|\[.*?\])(?=,|$)|[^,]+)", value) or [value]
 

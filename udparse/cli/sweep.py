@@ -63,7 +63,8 @@ def _track(jobs: Sequence[Job], rows: Sequence[dict[str, Any]]) -> None:
         options = tracked[0].settings.logger
         mode = wandb_mode(options)
         track_plan(options | {"mode": mode}, jobs[0].sweep, rows)
-        for job in tracked:
+        # Any other mode, such as disabled, is from WANDB_MODE, which the jobs inherit.
+        for job in tracked if mode in ("online", "offline") else ():
             job.overrides.append(f"logger.mode={mode}")
 
 
