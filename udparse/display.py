@@ -20,8 +20,11 @@ def print_json(document: Any) -> None:
 
 
 def print_tsv(rows: Sequence[Row], file: TextIO | None = None) -> None:
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    writer = csv.DictWriter(file or sys.stdout, columns, delimiter="\t", lineterminator="\n")
+    write_delimited(rows, file or sys.stdout, "\t")
+
+
+def write_delimited(rows: Sequence[Row], file: TextIO, delimiter: str) -> None:
+    writer = csv.DictWriter(file, _columns(rows), delimiter=delimiter, lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
 
@@ -41,7 +44,7 @@ def print_table(rows: Sequence[Row], digits: int = 2, file: TextIO | None = None
         return Text("".join(c if c >= " " else repr(c)[1:-1] for c in text))
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    columns = list(dict.fromkeys(key for row in rows for key in row))
+    columns = _columns(rows)
     for name in columns:
         numeric = any(type(row.get(name)) in (int, float) for row in rows)
         table.add_column(cell(name), justify="right" if numeric else "left", overflow="fold")
@@ -49,3 +52,7 @@ def print_table(rows: Sequence[Row], digits: int = 2, file: TextIO | None = None
         table.add_row(*(cell(row.get(name)) for name in columns))
     file = file or sys.stdout
     Console(file=file, width=None if file.isatty() else 400).print(table)
+
+
+def _columns(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))

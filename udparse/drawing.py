@@ -4,7 +4,6 @@ Words and arcs are placed on a CSS grid, two columns a word, so that it is the b
 measures the text of any script and mirrors the right-to-left ones.
 """
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,13 +12,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from udparse.corpus.labels import BLANK, universal
-from udparse.corpus.marks import DOUBTFUL_BELOW
+from udparse.corpus.marks import DOUBTFUL_BELOW, confidences, highlighted
 from udparse.corpus.sentence import NO_HEAD, Sentence, sentence_id
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-
-CONFIDENCE = re.compile(r"(?:^|\|)Confidence=([01](?:\.[0-9]+)?)(?:\||$)")
 
 
 @dataclass
@@ -43,17 +40,11 @@ class Diagram:
     ) -> None:
         self.sentence = sentence
         self.name = sentence_id(sentence.comments)
-        metadata = sentence.metadata
-        self.text = metadata.get("text") or " ".join(sentence.forms)
+        self.text = sentence.metadata.get("text") or " ".join(sentence.forms)
         self.direction = _direction(sentence.forms)
-        found = enumerate(map(CONFIDENCE.search, sentence.misc), 1)
-        self.confidence = {word: float(value[1]) for word, value in found if value}
-        highlighted = (metadata.get("highlight tokens") or "").split()
-        self.doubtful = {
-            word
-            for word in range(1, len(sentence) + 1)
-            if str(word) in highlighted or self.confidence.get(word, 1) < threshold
-        }
+        self.confidence = confidences(sentence)
+        unsure = {word for word, chance in self.confidence.items() if chance < threshold}
+        self.doubtful = unsure | highlighted(sentence)
         self.arcs = _stacked(_arcs(sentence))
         self.gold_arcs = _stacked(a for a in _arcs(gold) if _differs(a, sentence)) if gold else []
         self.wrong = {arc.word for arc in self.gold_arcs}

@@ -35,17 +35,18 @@ def select(
 ) -> None:
     """Choose or rewrite the sentences of other treebanks, to train on for a target.
 
-    target=CORPUS          a UD code, a file or a folder; only its training set is read
-    pool=[A,B]             where to choose from (default: every other treebank on disk)
-    selection=NAME         coverage (default), perplexity, cross_entropy_difference, random,
-                           reorder, or a chain such as [reorder,coverage]
-    selection.count=N      at most N sentences (1000, if no budget is given)
-    selection.words=N      at most N words
-    selection.threshold=X  the perplexity or difference to stay below, or the share to cover
-    selection.NAME.KEY=X   an option for one step of a chain; `udparse plugins` lists them all
-    seed=N                 for strategies that draw at random (default: 0)
-    output=FILE            where the sentences go (default: standard output)
-    format=json            print the counts by source as JSON; needs output=
+    Keys:
+      target=               a UD code, a file or a folder; only its training set is read
+      pool=                 where to choose from (every other treebank on disk)
+      selection=            coverage (default), perplexity, cross_entropy_difference, random,
+                            reorder, or a chain such as [reorder,coverage]
+      selection.count=      at most this many sentences (1000, if no budget is given)
+      selection.words=      at most this many words
+      selection.threshold=  the perplexity or difference to stay below, or the share to cover
+      selection.NAME.KEY=   an option for one step of a chain; `udparse plugins` lists them all
+      seed=                 for strategies that draw at random (0)
+      output=               where the sentences go (standard output)
+      format=               table (default), or json for the counts by source, with output=
 
     Examples:
       udparse select target=kk_ktb output=chosen.conllu

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Literal
 
+from udparse.corpus.findings import Findings, Row
 from udparse.corpus.reader import Problem
-from udparse.corpus.survey import Row, Survey
 from udparse.corpus.treebank import find_split, find_treebanks
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
@@ -42,25 +42,25 @@ def check(
         treebanks[0] = replace(treebanks[0], dev=find_split(dev, "dev"))
     if test is not None:
         treebanks[0] = replace(treebanks[0], test=find_split(test, "test"))
-    survey = Survey(treebanks)
+    findings = Findings(treebanks)
     if format == "json":
-        print_json(_document(survey))
+        print_json(_document(findings))
     else:
-        _print(survey)
-    if survey.problems:
+        _print(findings)
+    if findings.problems:
         sys.stdout.flush()
         sys.exit(1)
 
 
-def _document(survey: Survey) -> Row:
+def _document(findings: Findings) -> Row:
     return {
-        "sound": not survey.problems,
-        "problems": list(map(_row, survey.problems)),
-        "warnings": list(map(_row, survey.warnings)),
-        "counts": survey.counts,
-        "other_schemes": survey.other_schemes,
-        "rare": survey.rare,
-        "shared": survey.shared,
+        "sound": not findings.problems,
+        "problems": list(map(_row, findings.problems)),
+        "warnings": list(map(_row, findings.warnings)),
+        "counts": findings.counts,
+        "other_schemes": findings.other_schemes,
+        "rare": findings.rare,
+        "shared": findings.shared,
     }
 
 
@@ -74,24 +74,24 @@ def _short(places: list[str]) -> str:
     return ", ".join(PurePath(place).name for place in places)
 
 
-def _print(survey: Survey) -> None:
+def _print(findings: Findings) -> None:
     """What matters most comes last, where a terminal leaves it in sight."""
-    print_table([{key.replace("_", " "): row[key] for key in row} for row in survey.counts])
-    for row in survey.other_schemes:
+    print_table([{key.replace("_", " "): row[key] for key in row} for row in findings.counts])
+    for row in findings.other_schemes:
         print(
             f"\nThe {row['kind']}s of {row['corpus']} follow another scheme than UD's, so they are "
             f"not checked. Not universal: {', '.join(map(repr, row['labels']))}."
         )
-    if survey.rare:
+    if findings.rare:
         print("\nRare labels")
-        print_table([row | {"places": _short(row["places"])} for row in survey.rare])
-    if shared := survey.shared:
+        print_table([row | {"places": _short(row["places"])} for row in findings.rare])
+    if shared := findings.shared:
         print("\nShared sentences (format=json has every place)")
         print_table([row | {"places": _short(row["places"][0])} for row in shared])
     totals = []
-    for kind, found in ("warning", survey.warnings), ("problem", survey.problems):
+    for kind, found in ("warning", findings.warnings), ("problem", findings.problems):
         if found:
             print(f"\n{kind.title()}s", *found, sep="\n")
         totals.append(f"{len(found) or 'no'} {kind}{'s' * (len(found) != 1)}")
-    verdict = "The structure is broken" if survey.problems else "The structure is sound"
+    verdict = "The structure is broken" if findings.problems else "The structure is sound"
     print(f"\n{verdict}: {totals[1]}, {totals[0]}.")

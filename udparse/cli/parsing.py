@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TextIO
 
 from udparse.corpus.reader import SUFFIXES, read, suffix
 from udparse.corpus.sentence import Sentence
-from udparse.corpus.treebank import _in_order, find
+from udparse.corpus.treebank import find, in_order
 from udparse.errors import UserError
 from udparse.files import open_output, user_path
 from udparse.model.folder import find_model
@@ -55,7 +55,7 @@ def _files(input: str, input_format: InputFormat | None) -> list[Path]:
     """Of a folder, the .txt files count if it has no treebank or if text is asked for."""
     folder = user_path(input)
     if input and folder.is_dir() and input_format != "conllu":
-        files = _in_order(filter(Path.is_file, folder.glob("[!.]*")))
+        files = in_order(filter(Path.is_file, folder.glob("[!.]*")))
         texts = [file for file in files if suffix(file) == TEXT_SUFFIX]
         if texts and (input_format or not any(suffix(file) in SUFFIXES for file in files)):
             return texts

@@ -3,8 +3,9 @@
 import logging
 from pathlib import Path
 
+from udparse.corpus.marks import DOUBTFUL_BELOW
 from udparse.corpus.treebank import find, find_split
-from udparse.drawing import DOUBTFUL_BELOW, Diagram, page
+from udparse.drawing import Diagram, page
 from udparse.errors import UserError
 from udparse.evaluation.tally import paired
 from udparse.files import open_output

@@ -1,5 +1,6 @@
-"""How confidence is written into CoNLL-U."""
+"""How confidence is written into CoNLL-U, and read back."""
 
+import re
 from dataclasses import replace
 
 from udparse.corpus.labels import BLANK
@@ -7,6 +8,7 @@ from udparse.corpus.sentence import Sentence
 
 DOUBTFUL_BELOW = 0.5
 KEY, HIGHLIGHT = "Confidence=", "# highlight tokens ="
+CONFIDENCE = re.compile(rf"(?:^|\|){KEY}([01](?:\.[0-9]+)?)(?:\||$)")
 
 
 def marked(sentence: Sentence, chances: list[float]) -> Sentence:
@@ -19,3 +21,14 @@ def marked(sentence: Sentence, chances: list[float]) -> Sentence:
     if doubtful := [str(n) for n, c in enumerate(chances, 1) if round(c, 2) < DOUBTFUL_BELOW]:
         comments.append(" ".join([HIGHLIGHT, *doubtful]))
     return replace(sentence, misc=tuple(misc), comments=tuple(comments))
+
+
+def confidences(sentence: Sentence) -> dict[int, float]:
+    """By word id, for the words that have one."""
+    found = enumerate(map(CONFIDENCE.search, sentence.misc), 1)
+    return {word: float(value[1]) for word, value in found if value}
+
+
+def highlighted(sentence: Sentence) -> set[int]:
+    named = (sentence.metadata.get("highlight tokens") or "").split()
+    return {word for word in range(1, len(sentence) + 1) if str(word) in named}

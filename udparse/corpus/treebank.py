@@ -97,7 +97,7 @@ def find_pool(target: Treebank, names: Sequence[str] | None = None) -> list[Corp
 
 def on_disk() -> dict[str, Treebank]:
     """The treebanks under `UD_TREEBANKS`, and those in the download cache, newest release first."""
-    releases = _in_order(cache_folder("treebanks").glob("[0-9]*"))
+    releases = in_order(cache_folder("treebanks").glob("[0-9]*"))
     if folder := os.environ.get("UD_TREEBANKS"):
         releases.append(user_path(folder))
         if not releases[-1].is_dir():
@@ -138,7 +138,7 @@ def _in_folders(folders: Iterable[Path]) -> dict[str, Treebank]:
 
 
 def _in_folder(folder: Path) -> Treebank | None:
-    files = _in_order(f for f in folder.glob("[!.]*") if suffix(f) in SUFFIXES and not f.is_dir())
+    files = in_order(f for f in folder.glob("[!.]*") if suffix(f) in SUFFIXES and not f.is_dir())
     if not files:
         return None
     codes = {file.name.partition("-ud-")[0] if "-ud-" in file.name else "" for file in files}
@@ -153,10 +153,10 @@ def _matches(pattern: Path) -> list[Path]:
     """What a glob matches. Folders in it that exist are taken as they are, `[old]` included."""
     base = next((parent for parent in pattern.parents if parent.is_dir()), Path())
     found = glob.glob(str(pattern.relative_to(base)), root_dir=base, recursive=True)  # noqa: PTH207
-    return _in_order(base / name for name in found)
+    return in_order(base / name for name in found)
 
 
-def _in_order(paths: Iterable[Path]) -> list[Path]:
+def in_order(paths: Iterable[Path]) -> list[Path]:
     """Sorted with numbers by value: part 2 before part 10, release 2.8 before 2.16."""
     return sorted(paths, key=lambda p: (re.sub("[0-9]+", lambda n: n[0].zfill(20), str(p)), p))
 

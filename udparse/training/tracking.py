@@ -1,6 +1,5 @@
 """Where a run's curves and scores go: always a CSV file, and Weights & Biases if asked."""
 
-import csv
 import logging
 import os
 import secrets
@@ -11,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from udparse.display import Row
+from udparse.display import Row, write_delimited
 from udparse.errors import UserError
 from udparse.files import whole, write_text
 from udparse.training.folder import LOGS
@@ -46,10 +45,7 @@ class Tracker:
     def record(self, curve: Sequence[Row]) -> None:
         """`curve` is every epoch so far, those before an interruption included."""
         with whole(self.table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            columns = list(dict.fromkeys(key for row in curve for key in row))
-            writer = csv.DictWriter(file, columns, lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(curve)
+            write_delimited(curve, file, ",")
         for row in curve:
             if self.run and row["epoch"] >= self.next_epoch:
                 self.run.log(dict(row), step=row["epoch"], commit=True)

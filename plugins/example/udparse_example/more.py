@@ -17,8 +17,9 @@ class SharedWords:
 def longest(corpus: str, count: int = 1) -> None:
     """Print the longest sentences of a corpus.
 
-    corpus=CORPUS  a UD code, a file or a folder
-    count=N        how many (default: 1)
+    Keys:
+      corpus=  a UD code, a file or a folder
+      count=   how many (1)
 
     Example:
       udparse longest corpus=kk_ktb count=3

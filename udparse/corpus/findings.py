@@ -16,7 +16,7 @@ RARE = 2  # uses, at most
 Row = dict[str, Any]
 
 
-class Survey:
+class Findings:
     def __init__(self, treebanks: Iterable[Treebank]) -> None:
         self.problems: list[Problem] = []  # these stop training
         self.warnings: list[Problem] = []
