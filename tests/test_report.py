@@ -73,7 +73,8 @@ def test_a_sweep_has_every_figure_and_its_table(sweep, report, visit, cli):  # n
     assert [row["verdict"] for row in (alone, related, unrelated)] == ["baseline", "helps", "hurts"]
     assert (related["las"], related["baseline_las"], related["gain"]) == ("55", "42.5", "12.5")
     assert float(related["las_sd"]) == pytest.approx(50**0.5, 1e-5)
-    ranked = json.loads(cli("rank", f"target={TARGET}", "format=json").out)["candidates"]
+    ranking = cli("rank", f"target={TARGET}", "scorer=cosine_ttr", "format=json")
+    ranked = json.loads(ranking.out)["candidates"]
     assert [row["score"] for row in made["conditions"][1:]] == [c["score"] for c in ranked]
 
     page = visit(made["page"])
@@ -101,6 +102,18 @@ def test_real_runs_are_read(runs, cli, table):
     )
     assert table("las", "gain") == [(alone, None), (related, related - alone)]
     assert all(table("p_holm", "score", "spelling", "transition_ttr")[1])
+
+
+def test_runs_are_read_whatever_keys_their_version_had(runs, table):
+    write_run(runs / "alone", retired=1)
+    write_run(runs / "related", [RELATED], right=12, retired=1)
+    (runs / "related/config.yaml").write_text("supplements: auto\nretired: 1\nseed: {a: b}\n")
+    write_run(runs / "later", added={"key": 2})
+    assert set(table("settings", "gain")) == {
+        ("added.key=null, retired=1", None),
+        ("added.key=null, retired=1", 20),
+        ("added.key=2, retired=null", None),
+    }
 
 
 def test_p_values_are_two_sided_and_corrected(runs, table):

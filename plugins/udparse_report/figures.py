@@ -11,13 +11,12 @@ import numpy as np
 
 from udparse_metrics import fitted
 from udparse_metrics.conditions import Condition, Target, distinguish
-from udparse_metrics.regression import FEWEST
 from udparse_metrics.runs import Settings
-from udparse_metrics.thresholds import LEAST_IMPROVEMENT
 from udparse_report.charts import GREY, INK, Chart, Point
 from udparse_report.measures import OF_TARGET, RELATEDNESS
 from udparse_report.study import Setup, Study
 
+DOTTED_GAIN, FEWEST_FOR_A_LINE = 1, 3
 MARKS = {"helps": ("#11805f", "o"), "hurts": ("#c8451f", "v")}
 UNCLEAR = "#8a94a0", "s"
 PALETTE = "#2f6fbd #ee8a1d #2a9d6f #d1434b #8a63c4 #8c5a44 #df72b6 #1fb2c4 #a9a91f #7c8b9c".split()  # noqa: SIM905
@@ -69,7 +68,7 @@ def details(study: Study, target: Target) -> list[Panel]:
 def _gain_chart(x: str) -> Chart:
     chart = Chart(x, "LAS gain")
     chart.axes.axhline(0, color=GREY, lw=0.7)
-    chart.axes.axhline(LEAST_IMPROVEMENT, color=GREY, lw=0.7, ls=":")
+    chart.axes.axhline(DOTTED_GAIN, color=GREY, lw=0.7, ls=":")
     return chart
 
 
@@ -148,7 +147,7 @@ def _las_by_ttr(study: Study, setup: Setup) -> Iterator[Panel]:
     hers, _ = fitted.load(fitted.Line, OF_TARGET["transition_ttr"])
     chart.axes.plot(ends, [hers.expect(end)["las"] for end in ends], "--", color=GREY, lw=0.8)
     note = "Dashed: the line through Gokcen’s results, for her recipe."
-    if len(set(x)) >= FEWEST and np.ptp(y):
+    if len(set(x)) >= FEWEST_FOR_A_LINE and np.ptp(y):
         chart.axes.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color=PALETTE[0], lw=1.2)
         note = f"Solid: these {len(x)} baselines, R² {np.corrcoef(x, y)[0, 1] ** 2:.2f}. {note}"
     chart.scatter(points)

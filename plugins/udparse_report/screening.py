@@ -34,7 +34,7 @@ class Screening:
         return sum(condition.runs for condition in self.skipped)
 
 
-def screen(plan: Plan, runs: list[Run]) -> Screening:
+def account_for(plan: Plan, runs: list[Run]) -> Screening:
     seconds = {run.folder: run.seconds for run in runs}
     finished = [job for job in plan.jobs if job.folder in seconds]
     # A job that an earlier, looser plan launched has been paid for.

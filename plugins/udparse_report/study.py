@@ -12,7 +12,7 @@ from udparse_metrics.results import LeftOut
 from udparse_metrics.runs import IDENTITY, Run, Settings, printable, read_runs
 from udparse_report.measures import Measurer, Measures
 from udparse_report.plans import read_plans
-from udparse_report.screening import Screening, screen
+from udparse_report.screening import Screening, account_for
 from udparse_report.significance import assign_p_values
 
 KEYS_IN_A_NAME = 2
@@ -100,7 +100,7 @@ def read_study(folder: Path) -> Study:
     assign_p_values(condition for target in targets for condition in target.supplemented)
     measure = Measurer(plans, left_out)
     measures = {c: measure(c) for target in targets for c in target.conditions}
-    screenings = [screen(plan, runs) for plan in plans]
+    screenings = [account_for(plan, runs) for plan in plans]
     for cause, paths in left_out.items():
         left_out[cause] = list(dict.fromkeys(_within(folder, path) for path in paths))
     return Study(folder, runs, _setups(targets), measures, screenings, left_out)
