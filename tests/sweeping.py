@@ -26,9 +26,9 @@ def weights(run):
     return (run / "model/weights.safetensors").read_bytes()
 
 
-def wait_for(condition):
+def wait_for(condition, process):
     deadline = time.monotonic() + 180
     while not (found := condition()):
-        assert time.monotonic() < deadline
+        assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.01)
     return found

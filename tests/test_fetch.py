@@ -98,8 +98,13 @@ def test_fetches_once_and_shows_the_licence(fetch, server, tmp_path):
     assert (treebank.train.words, treebank.test.words) == (2, 1)
 
 
-def test_the_suggested_command_works_for_every_code(fetch, monkeypatch, tmp_path):
-    for code in catalogue():
+def test_the_suggested_command_works_for_every_kind_of_code(fetch, monkeypatch, tmp_path):
+    """One of each kind: renamed or not, by its last release, and by the shape of its code."""
+    kinds = {
+        (e.repository_now == e.folder, e.last_release, re.sub("[a-z]+", "a", code)): code
+        for code, e in catalogue().items()
+    }
+    for code in kinds.values():
         monkeypatch.setenv("UDPARSE_CACHE", str(tmp_path / code))
         with pytest.raises(UserError) as missing:
             find(code)

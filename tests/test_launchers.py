@@ -44,10 +44,10 @@ def under_way(sweep):
 def test_joblib_outlives_a_worker_and_its_workers_do_not_outlive_it(start, cli, tmp_path):
     sweep, jobs = tmp_path / "sweep", [*LONGER, "seed=range(4)"]
     process = start(*jobs, "threads=2", "hydra/launcher=joblib", "out=sweep")
-    worker = wait_for(lambda: children(process.pid, "LokyProcess"))[0]
-    wait_for(lambda: "[1/4]" in (tmp_path / "log").read_text())
+    worker = wait_for(lambda: children(process.pid, "LokyProcess"), process)[0]
+    wait_for(lambda: "[1/4]" in (tmp_path / "log").read_text(), process)
     os.kill(worker, signal.SIGKILL)
-    wait_for(lambda: len(runs(sweep)) > 1 and set(under_way(sweep)) - set(runs(sweep)))
+    wait_for(lambda: len(runs(sweep)) > 1 and set(under_way(sweep)) - set(runs(sweep)), process)
     assert len(children(process.pid, "LokyProcess")) == 2
     process.kill()
     process.wait()
@@ -66,7 +66,7 @@ def test_joblib_outlives_a_worker_and_its_workers_do_not_outlive_it(start, cli, 
 def test_a_job_that_submitit_requeues_resumes(start, cli, tmp_path):
     sweep = tmp_path / "sweep"
     process = start(*LONGER, "hydra/launcher=submitit_local", "out=sweep")
-    wait_for(lambda: under_way(sweep))
+    wait_for(lambda: under_way(sweep), process)
     (controller,) = children(process.pid, "submitit")
     (job,) = children(controller, "submitit")
     os.kill(job, signal.SIGUSR2)  # as Slurm warns of the time limit

@@ -42,7 +42,8 @@ def test_the_target_has_multiword_tokens_and_crossing_arcs():
 
 
 def test_only_the_related_candidate_is_recommended(cli):
-    candidates = json.loads(cli("rank", "target=sample_target", "format=json").out)["candidates"]
+    ranked = cli("rank", "target=sample_target", "scorer=cosine_ttr", "format=json")
+    candidates = json.loads(ranked.out)["candidates"]
     assert [(c["name"], c["recommended"]) for c in candidates] == [
         ("sample_related", True),
         ("sample_unrelated", False),
