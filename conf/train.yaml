@@ -14,6 +14,7 @@ supplements: auto      # auto, none, a corpus, or a list of corpora and {corpus:
 pool: null             # the candidates for auto; null: every other treebank on disk
 scorer: {}             # scorer=NAME scorer.OPTION=VALUE
 selection: {}          # selection=NAME selection.OPTION=VALUE
+budget: 60000          # the most words that auto takes from the pool
 cap: null              # at most about this many words of each supplement
 
 # Gokcen's variants

@@ -77,7 +77,7 @@ def test_a_model_is_json_and_safetensors_that_say_what_it_learned_from(trained):
 
 
 def test_auto_says_why_it_chose_or_did_not(train, tmp_path):
-    assert "Chose a supplement: sample_related" in train(out="a")[1].err
+    assert "Chose sample_related" in train(out="a")[1].err
     assert "Nothing will help" in train("pool=sample_unrelated", out="b")[1].err
     mine = write(tmp_path / "mine.conllu", TARGET.train)
     out, outcome = train(f"target={mine}", out="c")

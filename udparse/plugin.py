@@ -78,6 +78,7 @@ class Scorer(Protocol):
 
     It may also have `prepare(target, pool, threads)`, which a ranking calls once before it scores.
     A `UserError` from `prepare` ends the ranking; one from `score` skips that candidate.
+    With `interval(target, candidate)`, which gives a low and a high score, `rank` shows those too.
     """
 
     @property

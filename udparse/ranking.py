@@ -18,7 +18,7 @@ from udparse.plugin import Scorer
 
 log = logging.getLogger(__name__)
 
-DEFAULT_SCORER = "cosine_ttr"
+DEFAULT_SCORER = "gain"
 SENTENCES_TO_FIND_A_WORD = 200
 
 
@@ -28,6 +28,11 @@ class Candidate:
     name: str
     score: float
     recommended: bool
+    interval: tuple[float, float] | None = None  # of the score, if the scorer gives one
+
+    def describe(self) -> dict[str, Any]:
+        bounds = dict(zip(("low", "high"), self.interval or (), strict=False))
+        return {"name": self.name, "score": self.score, **bounds, "recommended": self.recommended}
 
 
 def scorer_name(scorer: Mapping[str, Any] | None) -> str:
@@ -70,27 +75,25 @@ def rank(
 def _candidates(scorer: Scorer, target: Corpus, pool: Sequence[Corpus]) -> Iterator[Candidate]:
     for corpus in pool:
         try:
-            score = _score(scorer, target, corpus)
+            candidate = _scored(scorer, target, corpus)
         except (UserError, OSError) as error:
             log.warning("Skipping %s: %s", corpus.name, " ".join(str(error).splitlines()))
         else:
-            yield Candidate(corpus, corpus.name, score, bool(score > scorer.threshold))
+            yield candidate
 
 
-def _score(scorer: Scorer, target: Corpus, candidate: Corpus) -> float:
+def _scored(scorer: Scorer, target: Corpus, candidate: Corpus) -> Candidate:
     opening = islice(candidate, SENTENCES_TO_FIND_A_WORD)
     if all(form == BLANK for sentence in opening for form in sentence.forms):
         raise UserError("it has no word forms.")
     # Sentences that the scorer reads go with the copy, so a pool need not fit in memory.
-    score = float(scorer.score(target, copy(candidate)))
+    score = float(scorer.score(target, lent := copy(candidate)))
     if not math.isfinite(score):
         raise UserError(f"its score is {score}.")
-    return score
+    interval = scorer.interval(target, lent) if hasattr(scorer, "interval") else None
+    return Candidate(candidate, candidate.name, score, bool(score > scorer.threshold), interval)
 
 
 def print_ranking(candidates: Sequence[Candidate], file: TextIO | None = None) -> None:
-    rows = [
-        {"rank": place, "candidate": c.name, "score": c.score, "recommended": c.recommended}
-        for place, c in enumerate(candidates, 1)
-    ]
-    print_table(rows, digits=3, file=file)
+    rows = [{"rank": place} | c.describe() for place, c in enumerate(candidates, 1)]
+    print_table(rows, digits=1 if candidates[0].interval else 3, file=file)

@@ -82,7 +82,7 @@ def _print_metrics(groups: dict[str, dict[str, float]], basis: str) -> None:
     by_family["types"] = {family: round(types) for family, types in groups["types"].items()}
     rows = [{"family": f} | {name: g[f] for name, g in by_family.items()} for f in groups["ttr"]]
     print_table(rows, digits=3)
-    for name in ("surface", "trees", "against"):
+    for name in ("surface", "trees", "overlap", "against"):
         if name in groups:
             print()
             print_table([{name: key, "value": value} for key, value in groups[name].items()], 3)
@@ -158,7 +158,7 @@ def thresholds(
     Examples:
       udparse thresholds results=benchmarks/reference/gokcen-multi-source.tsv
       udparse thresholds results=runs/study save=thresholds.json
-      udparse rank target=hsb_ufal scorer.fitted=thresholds.json
+      udparse rank target=hsb_ufal scorer=cosine_ttr scorer.fitted=thresholds.json
     """
     from udparse_metrics import fitted as fits
     from udparse_metrics.study import read_results

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
+from anyascii import anyascii
 
 from udparse import plugin
 from udparse.plugin import BLANK, NO_HEAD, Sentence, single_rooted, universal
 from udparse_metrics.hashing import (
     GAP,
+    ORDERS,
     Ints,
     Keys,
     hash_sequences,
@@ -36,6 +38,8 @@ FAMILIES = {
     "pos_arcs": {"trees", "tags", "labels"},
 }
 TRIGRAMS = "padded_pos_trigrams"  # for KLcpos3; no part of the aggregate
+# For the gain scorer: (tag, relation, head's tag, side), and romanised words and their 4-grams.
+OVERLAPS = ("arcs", "tagged_words", "tagged_spellings", "spellings")
 BUFFER, DEPENDENT, GOVERNOR, BOUNDARY, UNLABELLED = np.split(mix(-np.arange(1, 6)), 5)
 
 
@@ -48,6 +52,8 @@ class Batch:
         spellings = [unicodedata.normalize("NFC", form) for form in forms]
         self.characters = int(np.array([*map(len, spellings)], np.int64)[self.forms].sum())
         self.letters = spell([spelling.lower() for spelling in spellings])
+        latin = (anyascii(spelling).lower() for spelling in spellings)
+        self.latin = spell([f"^{word}$" * any(map(str.isalpha, word)) for word in latin])
         self.words = hash_sequences(*self.letters)[self.forms]
         tags, indices = _intern(sentence.upos for sentence in sentences)
         self.tags = hash_strings(tags)[indices]
@@ -86,6 +92,7 @@ def tokens(batch: Batch) -> Iterator[tuple[str, Keys]]:
     yield "relations", ngrams(batch.labels, batch.lengths)
     yield "pos_relations", ngrams(pair(batch.tags, batch.labels), batch.lengths)
     yield TRIGRAMS, _padded_trigrams(batch)
+    yield from _overlaps(batch)
     batch.keep(batch.has_tree.tolist())
     if len(batch.lengths):
         yield "governorships", _governorships(batch)
@@ -100,11 +107,11 @@ def _intern(columns: Iterable[Sequence[str]]) -> tuple[list[str], Ints]:
 class _Subwords:
     """The character n-grams of each distinct form."""
 
-    def __init__(self, letters: Keys, lengths: Ints) -> None:
+    def __init__(self, letters: Keys, lengths: Ints, orders: range = ORDERS) -> None:
         owners = np.repeat(np.arange(len(lengths)), lengths)
-        orders = list(windows(letters, lengths))
-        owners = np.concatenate([owners[: len(whole)][whole] for _, whole in orders])
-        keys = np.concatenate([keys[whole] for keys, whole in orders])
+        found = list(windows(letters, lengths, orders))
+        owners = np.concatenate([owners[: len(whole)][whole] for _, whole in found])
+        keys = np.concatenate([keys[whole] for keys, whole in found])
         self.keys = keys[np.argsort(owners, kind="stable")]
         self.sizes = np.bincount(owners, minlength=len(lengths))
         self.starts = np.cumsum(self.sizes) - self.sizes
@@ -114,6 +121,18 @@ class _Subwords:
         at = np.repeat(self.starts[forms] - (np.cumsum(sizes) - sizes), sizes)
         at += np.arange(len(at))
         return self.keys.take(at)
+
+
+def _overlaps(batch: Batch) -> Iterator[tuple[str, Keys]]:
+    subwords = _Subwords(*batch.latin, range(4, 5))
+    spellings = subwords.of(batch.forms)
+    yield "tagged_spellings", pair(spellings, batch.tags.repeat(subwords.sizes[batch.forms]))
+    yield "spellings", spellings
+    yield "tagged_words", pair(hash_sequences(*batch.latin)[batch.forms], batch.tags)
+    words = np.flatnonzero(batch.heads > 0)
+    steps = (batch.heads - 1 - places(batch.lengths))[words]
+    tags = pair(batch.tags[words], batch.tags[words + steps])
+    yield "arcs", pair(tags, pair(batch.labels[words], mix(np.sign(steps))))
 
 
 def _padded_trigrams(batch: Batch) -> Keys:

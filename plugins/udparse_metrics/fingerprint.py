@@ -11,12 +11,12 @@ import numpy as np
 
 from udparse.plugin import Sentence, whole
 from udparse_metrics.counts import Counts
-from udparse_metrics.families import FAMILIES, TRIGRAMS, Batch, tokens
+from udparse_metrics.families import FAMILIES, OVERLAPS, TRIGRAMS, Batch, tokens
 
-FORMAT_VERSION = 1  # raise it when a family, a hash or the static oracle changes
+FORMAT_VERSION = 2  # raise it when a family, a hash or the static oracle changes
 BATCH_WORDS = 100_000
 SENTENCES = "distinct_sentences"
-VOCABULARIES = (*FAMILIES, TRIGRAMS, SENTENCES)
+VOCABULARIES = (*FAMILIES, *OVERLAPS, TRIGRAMS, SENTENCES)
 SIZES = ("sentences", "words", "characters")
 FIELDS = ("keys", "counts", "tokens", "squares")
 

@@ -60,15 +60,17 @@ def intern(strings: Iterable[str]) -> tuple[list[str], Ints]:
     return list(index), indices
 
 
-def windows(units: Keys, lengths: Ints) -> Iterator[tuple[Keys, NDArray[np.bool_]]]:
+def windows(
+    units: Keys, lengths: Ints, orders: range = ORDERS
+) -> Iterator[tuple[Keys, NDArray[np.bool_]]]:
     """For each order, the n-gram that starts at each unit, and whether it is one that counts."""
     present = units != GAP
     continues = present & (places(lengths) > 0)
     keys, whole = units, present
-    for order in range(2, ORDERS.stop):
+    for order in range(2, orders.stop):
         keys = keys[:-1] * ODD + units[order - 1 :]
         whole = whole[:-1] & continues[order - 1 :]
-        if order in ORDERS:
+        if order in orders:
             yield keys, whole
 
 

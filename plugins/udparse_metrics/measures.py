@@ -62,6 +62,13 @@ def klcpos3(target: Fingerprint, source: Pieces) -> float:
     return float((p * np.log(p / q)).sum())
 
 
+def overlap(vocabulary: str, target: Fingerprint, other: Pieces) -> float:
+    """The probability mass that the two distributions share."""
+    own = target.counts[vocabulary]
+    counts, tokens = _counts_in(other, vocabulary, target)
+    return float(np.minimum(own.counts / own.tokens, counts / max(tokens, 1)).sum())
+
+
 def _cosine(family: str, target: Fingerprint, other: Pieces) -> float:
     squares = sum(piece.counts[family].squares for piece in other)
     squares += 2 * sum(_dot(family, *two) for two in combinations(other, 2))

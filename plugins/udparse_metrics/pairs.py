@@ -6,7 +6,7 @@ from functools import cached_property
 from udparse.plugin import Corpus, Entry, UserError
 from udparse_metrics import languages, measures
 from udparse_metrics.cache import fingerprint, pieces
-from udparse_metrics.families import FAMILIES, TRIGRAMS
+from udparse_metrics.families import FAMILIES, OVERLAPS, TRIGRAMS
 from udparse_metrics.fingerprint import Fingerprint
 from udparse_metrics.measures import AGGREGATE, CROSS
 
@@ -16,6 +16,7 @@ RELATEDNESS = (*languages.RELATIONS, "sameness")
 LOWER_IS_BETTER = ("klcpos3", "target_size", "size_ratio")
 NAMES = (
     *(f"{metric}.{family}" for metric in BY_FAMILY for family in (*FAMILIES, AGGREGATE)),
+    *(f"overlap.{vocabulary}" for vocabulary in OVERLAPS),
     "klcpos3",
     *SIZES,
     *RELATEDNESS,
@@ -57,10 +58,18 @@ class Pair:
             if not any(piece.counts[TRIGRAMS].tokens for piece in self.pieces):
                 raise UserError(f"{self.other.name} has no tags.")
             return measures.klcpos3(self.own, self.pieces)
+        if metric == "overlap":
+            if not self.own.counts[family].tokens:
+                raise UserError(f"{self.target.name} has no {family} to compare.")
+            return measures.overlap(family, self.own, self.pieces)
         require(self.target, family)
         if metric == "ttr":
             return measures.intra(metric, family, self.own)
         return measures.cross(metric, family, self.own, self.pieces)
+
+    def require_trees(self) -> None:
+        if not any("heads" in piece.layers for piece in self.pieces):
+            raise UserError(f"{self.other.name} has no trees to learn from.")
 
     def values(self) -> dict[str, float]:
         """All that can be measured. A corpus that cannot be read is an error."""

@@ -91,8 +91,8 @@ def _run(folder: Path) -> Run:
         raise UserError("Unfinished")
     results = read_document(folder / RESULTS)
     seed, weighted = int(identity.pop("seed")), identity.pop("the supplements")
-    sample = _settings({key: identity.pop(key) for key in SAMPLE})
-    treatment = _settings({key: identity.pop(key) for key in TREATMENT})
+    sample = _settings({key: identity.pop(key, None) for key in SAMPLE})
+    treatment = _settings({key: identity.pop(key, None) for key in TREATMENT})
     split = next((s for s in SPLITS if (results.get(s) or {}).get("las") is not None), None)
     scores = results[split] if split else {}
     data, curve = results["data"], results["curve"]

@@ -36,8 +36,7 @@ class MetricScorer:
 
     def score(self, target: Corpus, candidate: Corpus) -> float:
         pair = Pair(target, candidate, self.language)
-        if not any("heads" in piece.layers for piece in pair.pieces):
-            raise UserError(f"{candidate.name} has no trees to learn from.")
+        pair.require_trees()
         return self.direction * pair.value(self.metric)
 
 

@@ -27,12 +27,13 @@ def rank(
     Keys:
       target=    a UD code, a CoNLL-U file, a treebank's folder, or raw text in a .txt file
       pool=      the candidates: codes, files or folders (every other treebank on disk)
-      scorer=    cosine_ttr (default), cosine, cross_entropy, cross_entropy_ttr, klcpos3,
+      scorer=    gain (default): the LAS that a candidate will add, with a 90% interval;
+                 Gokcen's cosine_ttr, cosine, cross_entropy, cross_entropy_ttr, klcpos3,
                  reverse_cross_entropy; a baseline: ttr, target_size, supplement_size, total_size,
                  size_ratio, same_language, same_genus, same_family, same_script, sameness;
                  or a plugin's (see udparse plugins)
-      scorer.threshold=  the score to pass (fitted to Gokcen's results)
-      scorer.fitted=     take the threshold from a file that `udparse thresholds save=` wrote
+      scorer.threshold=  the score to pass (the scorer's own)
+      scorer.fitted=     for all but gain: the thresholds that `udparse thresholds save=` wrote
       scorer.family=     for n-gram scorers: aggregate (default), chars, words, pos, relations,
                          pos_relations, governorships, transitions, char_arcs or pos_arcs
       scorer.language=   for same_* scorers: the target's language, if it is not a UD treebank
@@ -58,7 +59,7 @@ def rank(
     candidates = ranking.rank(_tokenised(treebank.corpus), corpora, scorer, threads)
     if not candidates:
         raise UserError("No corpus of the pool could be scored. Mend them, or name others.")
-    rows = [{"name": c.name, "score": c.score, "recommended": c.recommended} for c in candidates]
+    rows = [candidate.describe() for candidate in candidates]
     if format == "json":
         print_json({"target": treebank.name, "scorer": name, "candidates": rows})
     elif format == "tsv":

@@ -18,7 +18,7 @@ SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test", "folds")
 
 
 def train(*arguments: str) -> None:
-    """Choose a supplement, train a parser on the mixture, fine-tune it, and score it.
+    """Choose supplements, train a parser on the mixture, fine-tune it, and score it.
 
     Keys (`udparse train --cfg job` prints them all):
       target=        a UD code, a CoNLL-U file or a treebank's folder (default: the bundled sample)
@@ -26,6 +26,7 @@ def train(*arguments: str) -> None:
       supplements=   auto, none, a corpus, or a list: [pl_pdb,{corpus:cs_cltt,weight:2,cap:9000}]
       pool=          the candidates for auto (default: every other treebank on disk)
       scorer=        how auto ranks them; see `udparse plugins`
+      budget=        the most words that auto takes, from up to five of them (default: 60000)
       selection=     train on chosen sentences of the supplements, or of the pool
       recipe=        default, quick or dissertation
       columns=       which of lemma, xpos and feats to learn beside tags and trees, such as [lemma]

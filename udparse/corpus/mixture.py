@@ -19,14 +19,15 @@ class Mixture:
         return [self.target, *self.supplements]
 
     @property
-    def words(self) -> int:
-        return sum(corpus.words for corpus in self.corpora)
+    def words(self) -> float:
+        """Those that a pass draws."""
+        weighted = zip(self.corpora, [1, *self.weights], strict=True)
+        return sum(corpus.words * weight for corpus, weight in weighted)
 
     def weighted(self, target_share: float) -> list[tuple[Corpus, float]]:
         """Each corpus and its weight, the target's raised until it has its share of the words."""
         supplements = list(zip(self.supplements, self.weights, strict=True))
-        others = sum(corpus.words * weight for corpus, weight in supplements)
-        wanted = others * target_share / (1 - target_share)
+        wanted = (self.words - self.target.words) * target_share / (1 - target_share)
         return [(self.target, max(1, wanted / max(self.target.words, 1))), *supplements]
 
 

@@ -64,7 +64,7 @@ def canonical(settings: Settings) -> Settings:
 
 def condition(settings: Settings) -> dict[str, Any]:
     """The dotted keys that decide a run, with one spelling for values that mean the same."""
-    unused = () if settings.supplements == "auto" else ("scorer", "pool")
+    unused = () if settings.supplements == "auto" else ("scorer", "pool", "budget")
     values = {k: v for k, v in asdict(settings).items() if k not in NOT_IDENTITY + unused}
     if is_baseline(settings):
         values["supplements"] = []

@@ -65,6 +65,7 @@ class Settings:
     test: str | None
     scorer: dict[str, Any]
     selection: dict[str, Any]
+    budget: int
     cap: int | None
     target_sentences: int | None
     target_words: int | None
@@ -99,7 +100,7 @@ class Settings:
         if self.logger.get("mode") not in (None, "online", "offline"):
             raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
         recipe = self.recipe
-        sizes = "cap", "target_sentences", "target_words", "devices"
+        sizes = "budget", "cap", "target_sentences", "target_words", "devices"
         counts = {key: getattr(self, key) for key in sizes}
         shares = [
             "dropout",

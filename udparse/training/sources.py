@@ -20,6 +20,7 @@ from udparse.model.limits import require_tags, require_within_limits
 from udparse.options import build
 from udparse.ranking import create_scorer, print_ranking, rank
 from udparse.selection import create_strategies, run_strategies
+from udparse.training.budget import share_out
 from udparse.training.settings import Settings, Supplement
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class Data:
     mixture: Mixture
     text: Corpus  # the target's sentences, with those that have no annotation
     earlier: dict[str, Any]  # the provenance of the model of `init=`
-    score: float | None  # of the supplement that `auto` chose
+    score: float | None  # of the best supplement that `auto` chose
 
     @cached_property
     def seen(self) -> set[str]:
@@ -152,6 +153,9 @@ def _choose(
             "supplements=."
         )
     pool = find_pool(treebank, listed(settings.pool))
+    if pool and 2 * sum(len(s) for s in target if s.has_tree) >= settings.budget:
+        log.info("%s is large enough to train alone. To mix it, raise budget=.", target.name)
+        return {}, None
     candidates = rank(target, pool, settings.scorer, settings.threads)
     if not candidates:
         log.info(
@@ -162,12 +166,15 @@ def _choose(
         return {}, None
     print_ranking(candidates[:CANDIDATES_SHOWN], file=sys.stderr)
     best, threshold = candidates[0], create_scorer(settings.scorer).threshold
-    reason = f"the best of {len(candidates)}, scores {best.score:.3f} against a threshold of"
     if not best.recommended:
+        reason = f"the best of {len(candidates)}, scores {best.score:.3f} against a threshold of"
         log.info("Nothing will help: %s, %s %.3f. Training alone.", best.name, reason, threshold)
         return {}, None
-    log.info("Chose a supplement: %s, %s %.3f.", best.name, reason, threshold)
-    return {best.corpus: Supplement(best.name)}, best.score
+    chosen = share_out(candidates, threshold, settings.budget)
+    for each in chosen.values():
+        each.cap = min(filter(None, [each.cap, settings.cap]))
+        log.info("Chose %s: %s words, with weight %.2f.", each.corpus, f"{each.cap:,}", each.weight)
+    return chosen, best.score
 
 
 def load(corpus: Corpus) -> None:

@@ -1,0 +1,97 @@
+"""The scorer that predicts a supplement's gain in LAS. `benchmarks/study` fits its formulas."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from udparse.plugin import Corpus, UserError
+from udparse_metrics.cache import prefetch
+from udparse_metrics.pairs import Pair
+
+log = logging.getLogger("udparse.metrics")
+
+FITTED = Path(__file__).with_name("defaults") / "gain.json"
+TARGET_WORDS, SUPPLEMENT_WORDS = 400, 3_000  # the sizes at which the scale is 1
+FEWEST_WORDS, MOST_WORDS = 150, 60_000  # of a target and of a supplement: the scale stops there
+
+
+@dataclass(frozen=True)
+class Formula:
+    """gain = (intercept + weights · metrics) × scale, which is a power of each corpus's size."""
+
+    intercept: float
+    weights: dict[str, float]
+    target_exponent: float
+    supplement_exponent: float
+    margin: float  # of a 90% interval, where the scale is at most 1
+
+    def scale(self, metrics: Mapping[str, float]) -> float:
+        target = max(metrics["target_size"], FEWEST_WORDS) / TARGET_WORDS
+        supplement = min(metrics["supplement_size"], MOST_WORDS) / SUPPLEMENT_WORDS
+        return target**self.target_exponent * supplement**self.supplement_exponent
+
+    def gain(self, metrics: Mapping[str, float]) -> float:
+        likeness = sum(weight * metrics[name] for name, weight in self.weights.items())
+        return (self.intercept + likeness) * self.scale(metrics)
+
+    def interval(self, metrics: Mapping[str, float]) -> tuple[float, float]:
+        gain, half = self.gain(metrics), self.margin * max(1, self.scale(metrics))
+        return gain - half, gain + half
+
+
+@cache
+def fitted() -> dict[str, Any]:
+    return json.loads(FITTED.read_bytes())
+
+
+class Gain:
+    """The gain in LAS to expect, from likeness in word order and in romanised spelling."""
+
+    def __init__(self, threshold: float | None = None) -> None:
+        self.threshold = fitted()["threshold"] if threshold is None else threshold
+        self.formulas = [Formula(**fields) for fields in fitted()["formulas"]]
+
+    def prepare(self, target: Corpus, pool: Sequence[Corpus], threads: int | None) -> None:
+        formula = self._formula(own := Pair(target, target))
+        if formula is not self.formulas[0]:
+            log.warning(
+                "%s lacks trees, tags or forms, so it is ranked on %s alone. Trust the order more "
+                "than the gains.",
+                target.name,
+                ", ".join(formula.weights),
+            )
+        if (words := own.value("target_size")) < fitted()["trusted_words"]:
+            log.warning(
+                "%s is too small for the order to be trusted: it has %d words, and below %d other "
+                "sentences of the language would often give another order.",
+                target.name,
+                words,
+                fitted()["trusted_words"],
+            )
+        prefetch(pool, threads)
+
+    def score(self, target: Corpus, candidate: Corpus) -> float:
+        formula, metrics = self._measure(target, candidate)
+        return formula.gain(metrics)
+
+    def interval(self, target: Corpus, candidate: Corpus) -> tuple[float, float]:
+        formula, metrics = self._measure(target, candidate)
+        return formula.interval(metrics)
+
+    def _measure(self, target: Corpus, candidate: Corpus) -> tuple[Formula, dict[str, float]]:
+        pair = Pair(target, candidate)
+        pair.require_trees()
+        formula = self._formula(pair)
+        names = *formula.weights, "target_size", "supplement_size"
+        return formula, {name: pair.value(name) for name in names}
+
+    def _formula(self, pair: Pair) -> Formula:
+        """The first that the target has the annotation for."""
+        for formula in self.formulas:
+            if all(pair.own.counts[name.partition(".")[2]].tokens for name in formula.weights):
+                return formula
+        raise UserError(f"{pair.target.name} has nothing to count. It needs word forms or tags.")
