@@ -1,17 +1,14 @@
-"""The speed of fingerprints, of `udparse rank`, and of scoring a study's conditions.
+"""The speed of fingerprints, and of scoring a study's conditions.
 
 python -m benchmarks.metrics
 """
 
 import gc
-import os
 import random
 import resource
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.measure import WORK, Cost, Table, measure
+from benchmarks.measure import Cost, Table
 from udparse.corpus.treebank import on_disk
 from udparse.plugin import Corpus, find
 from udparse.ranking import create_scorer
@@ -55,26 +52,9 @@ def since(start: tuple[float, float]) -> Cost:
     return Cost(time.perf_counter() - start[0], time.process_time() - start[1], megabytes)
 
 
-def rank(job: str, words: int, cache: Path, *arguments: str) -> None:
-    os.environ["UDPARSE_CACHE"] = str(cache)
-    if not TABLE.rows(job=f"{job}, full cache"):
-        for state in ("empty", "full"):
-            cost = measure("udparse", "rank", "target=hsb_ufal", *arguments)
-            record(f"{job}, {state} cache", words, cost)
-
-
-def copies(pool: list[Corpus], folder: Path, times: int) -> None:
-    """Each copy starts with a comment of its own, so that the cache tells them apart."""
-    for copy in range(times):
-        for corpus in pool:
-            (treebank := folder / f"{corpus.name}{copy}").mkdir(parents=True)
-            parts = [f"# copy {copy}\n".encode(), *(file.read_bytes() for file in corpus.files)]
-            (treebank / "train.conllu").write_bytes(b"".join(parts))
-
-
 def study(pool: list[Corpus], job: str) -> None:
     """Each treebank of under 5,000 words as a target, with one to three supplements."""
-    scorer, draw = create_scorer(), random.Random(0)
+    scorer, draw = create_scorer({"name": "cosine_ttr"}), random.Random(0)
     targets = [corpus for corpus in pool if fingerprint(corpus).sizes["words"] < 5000]
     start = clocks()
     for _ in range(CONDITIONS):
@@ -84,19 +64,8 @@ def study(pool: list[Corpus], job: str) -> None:
 
 def main() -> None:
     pool = [treebank.corpus for treebank in on_disk().values()]
-    words = sum(len(sentence) for corpus in pool for sentence in corpus)
-    WORK.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=WORK) as name:
-        scratch = Path(name)
-        # Processes come first: their peak memory would include what this one had grown to.
-        rank("rank", words, scratch / "all")
-        rank("rank threads=1", words, scratch / "one", "threads=1")
-        if not TABLE.rows(job="rank 10 times the pool, full cache"):
-            copies(pool, scratch / "pool", 10)
-            rank("rank 10 times the pool", 10 * words, scratch / "ten", f"pool={scratch / 'pool'}")
-        if not TABLE.rows(job=(job := f"score {CONDITIONS} conditions")):
-            os.environ["UDPARSE_CACHE"] = str(scratch / "all")
-            study(pool, job)
+    if not TABLE.rows(job=(job := f"score {CONDITIONS} conditions")):
+        study(pool, job)
     if not TABLE.rows(job="count"):
         fingerprints(pool)
 

@@ -122,6 +122,12 @@ def spacy_predict(model: Path, source: Path, output: Path) -> None:
             stream.write("\n")
 
 
+def official_scorer(gold: Path, system: Path) -> None:
+    from udtools import udeval
+
+    udeval.evaluate(*(udeval.load_conllu_file(str(file)) for file in (gold, system)))
+
+
 if __name__ == "__main__":
     system, action, *paths = sys.argv[1:]
     globals()[f"{system}_{action}"](*map(Path, paths))

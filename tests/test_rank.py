@@ -35,13 +35,13 @@ def verdicts(outcome):
 def test_the_sample_makes_sense(cli):
     expected = [("sample_related", True), ("sample_unrelated", False)]
     assert verdicts(cli("rank", "target=sample_target", "format=json")) == expected
-    strict = cli("rank", "target=sample_target", "scorer.threshold=0.99", "format=json")
+    strict = cli("rank", "target=sample_target", "scorer.threshold=99", "format=json")
     assert verdicts(strict) == [(name, False) for name, _ in expected]
     assert "sample_related" in cli("rank", "target=sample_target").out
 
 
-@pytest.mark.parametrize("metric", NAMES)
-def test_every_metric_is_a_scorer(metric):
+@pytest.mark.parametrize("metric", [name for name in NAMES if "overlap" not in name])
+def test_each_of_her_metrics_is_a_scorer(metric):
     name, _, family = metric.partition(".")
     options = {"family": family} if family else {"language": "gl"} if "same" in name else {}
     pool = [Corpus.of(code, c) for code, c in zip(["pt_gsd", "tr_imst"], POOL, strict=True)]
@@ -89,24 +89,27 @@ def test_unusable_candidates_are_skipped_with_a_line_each(cli, tmp_path):
         (lambda s: Sentence.of(s.forms, s.upos), "chars, words, pos."),
     ],
 )
-def test_a_target_without_trees_is_ranked_on_what_it_has(cli, tmp_path, strip, families):
+@pytest.mark.parametrize("scorer", ["gain", "cosine_ttr"])
+def test_a_target_without_trees_is_ranked_on_what_it_has(cli, tmp_path, strip, families, scorer):
     file = write(tmp_path / "part.conllu", map(strip, TARGET.corpus))
     pool = "pool=[sample_unrelated,sample_related]"
-    outcome = cli("rank", f"target={file}", pool, "scorer.threshold=1", "format=json")
+    outcome = cli(
+        "rank", f"target={file}", pool, f"scorer={scorer}", "scorer.threshold=99", "format=json"
+    )
     assert verdicts(outcome) == [("sample_related", True), ("sample_unrelated", False)]
-    assert families in outcome.err
+    assert (families if scorer == "cosine_ttr" else "lacks trees") in outcome.err
 
 
 @pytest.mark.parametrize(
     ("scorer", "cause"),
     [
         ({"name": "cosin"}, "Did you mean cosine"),
-        ({"family": "char"}, "Did you mean chars"),
+        ({"name": "cosine", "family": "char"}, "Did you mean chars"),
         ({"name": "klcpos3", "family": "pos"}, "Unknown option"),
         ({"threshold": "high"}, "must be a number"),
         ({"name": "sameness", "language": "elvish"}, "Unknown language"),
-        ({"fitted": __file__}, "udparse thresholds"),
-        ({"fitted": "nowhere.json"}, "nowhere.json: No such file"),
+        ({"name": "cosine_ttr", "fitted": __file__}, "udparse thresholds"),
+        ({"name": "cosine_ttr", "fitted": "nowhere.json"}, "nowhere.json: No such file"),
     ],
 )
 def test_a_bad_scorer_is_refused_at_once(scorer, cause):
@@ -118,7 +121,7 @@ def test_a_bad_scorer_is_refused_at_once(scorer, cause):
     ("scorer", "cause"),
     [
         ({"name": "klcpos3"}, "has no tags"),
-        ({"family": "transitions"}, "It has: chars, words"),
+        ({"name": "cosine", "family": "transitions"}, "It has: chars, words"),
         ({"name": "same_genus"}, "scorer.language="),
     ],
 )
@@ -141,7 +144,11 @@ def test_a_scorer_needs_only_a_threshold_and_a_score(monkeypatch):
     assert (only.corpus, only.score, only.recommended) == (pool[0], pool[0].words, True)
 
 
-class TestTheDefaultScorer(ScorerContract):
+class TestGain(ScorerContract):
+    name = "gain"
+
+
+class TestCosineTTR(ScorerContract):
     name = "cosine_ttr"
 
 

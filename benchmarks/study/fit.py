@@ -17,12 +17,12 @@ from udparse.corpus.treebank import find
 from udparse.evaluation.bootstrap import SIGNIFICANCE
 from udparse_metrics.gain import FITTED, Formula
 from udparse_metrics.pairs import Pair
+from udparse_metrics.thresholds import LEAST_IMPROVEMENT
 
-SPELLING = "overlap.tagged_words", "overlap.tagged_spellings"
 # From the most annotation to the least.
 FORMULAS = (
-    ("cosine.relations", "overlap.arcs", *SPELLING),
-    ("cosine.pos", *SPELLING),
+    ("cosine.relations", "overlap.arcs", "overlap.tagged_words", "ttr.transitions"),
+    ("cosine.pos", "overlap.tagged_words", "overlap.tagged_spellings"),
     ("cosine.pos",),
     ("overlap.spellings",),
 )
@@ -57,13 +57,14 @@ def conditions() -> list[Condition]:
     found = []
     for target in TARGETS:
         for row in TABLE.rows(target=target.name):
-            if row["condition"] in ("single", "best_single"):
+            if row["condition"] != "auto":
                 metrics = measured(target, row["supplements"])
                 sizes = {f"{r}_size": int(row[f"{r}_words"]) for r in ("target", "supplement")}
                 gain = float(row["las"]) - float(row["alone"])
                 facts = metrics | sizes, metrics["supplement_size"], gain
                 names = target.name, row["supplements"], row["condition"] == "single"
-                found.append(Condition(*names, *facts, float(row["p_value"]) < SIGNIFICANCE))
+                significant = gain > LEAST_IMPROVEMENT and float(row["p_value"]) < SIGNIFICANCE
+                found.append(Condition(*names, *facts, significant))
     return found
 
 
@@ -72,22 +73,17 @@ def fit(names: tuple[str, ...], seen: list[Condition]) -> Formula:
     spread = np.std([[each.metrics[name] for name in names] for each in seen], axis=0)
 
     def formula(values: np.ndarray) -> Formula:
-        intercept, target, supplement, *weights = values.tolist()
-        return Formula(intercept, dict(zip(names, weights, strict=True)), target, supplement, 0)
+        intercept, exponent, half_ratio, *weights = values.tolist()
+        return Formula(intercept, dict(zip(names, weights, strict=True)), exponent, half_ratio, 0)
 
     def errors(values: np.ndarray) -> list[float]:
         guess = formula(values)
         misses = (guess.gain(each.metrics) - each.gain for each in seen)
         return [*misses, *(SHRINKAGE * spread * values[3:])]
 
-    bounds = [-np.inf, -2, 0, *[0] * len(names)], [np.inf, 0, 1, *[np.inf] * len(names)]
-    start = [0, -0.5, 0.3, *[1] * len(names)]
+    bounds = [-np.inf, -2, 0, *[0] * len(names)], [np.inf, 0, 100, *[np.inf] * len(names)]
+    start = [0, -0.5, 3, *[1] * len(names)]
     return formula(least_squares(errors, start, bounds=bounds).x)
-
-
-def _error(formula: Formula, condition: Condition) -> float:
-    scale = max(1, formula.scale(condition.metrics))
-    return (formula.gain(condition.metrics) - condition.gain) / scale
 
 
 def left_out(names: tuple[str, ...], every: list[Condition]) -> list[Formula]:
@@ -106,7 +102,7 @@ def best_threshold(scores: np.ndarray, significant: np.ndarray) -> float:
 
 
 def steadiness(formula: Formula) -> dict[int, float]:
-    """How often the best candidate for one sample of a language is in another sample's top three."""
+    """How often the best candidate for one sample of a language is in another's top three."""
     table = Table("study-steadiness")
     for target in TARGETS:
         for words in () if table.rows(target=target.name) else SAMPLE_SIZES:
@@ -129,8 +125,9 @@ def _order(formula: Formula, sample: Corpus, pool: list[Corpus]) -> list[Corpus]
 def save(every: list[Condition]) -> None:
     formulas = []
     for names in FORMULAS:
-        errors = map(_error, left_out(names, every), every)
-        formulas.append(replace(fit(names, every), margin=np.quantile(np.abs([*errors]), 0.9)))
+        fits = zip(left_out(names, every), every, strict=True)
+        errors = [formula.gain(each.metrics) - each.gain for formula, each in fits]
+        formulas.append(replace(fit(names, every), margin=np.quantile(np.abs(errors), 0.9)))
     grid = [each for each in every if each.capped]
     gains = np.array([formulas[0].gain(each.metrics) for each in grid])
     steady = [words for words, share in steadiness(formulas[0]).items() if share >= STEADY]

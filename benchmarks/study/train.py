@@ -7,6 +7,7 @@ from benchmarks.study.grid import CAP, Target
 from udparse.evaluation.bootstrap import compare
 
 TABLE = Table("study")
+FAVOURITES = 3
 
 
 def sweep(target: Target, condition: str, supplements: list[str], *overrides: str) -> None:
@@ -31,6 +32,28 @@ def sweep(target: Target, condition: str, supplements: list[str], *overrides: st
 def single_sources(target: Target) -> None:
     if not TABLE.rows(target=target.name, condition="single"):
         sweep(target, "single", target.candidates(), f"cap={CAP}")
+
+
+def best_single(target: Target) -> None:
+    """The candidate that did best, with all of auto's budget."""
+    best = max(TABLE.rows(target=target.name, condition="single"), key=lambda r: float(r["las"]))
+    _whole(target, "best_single", best["supplements"])
+
+
+def favourites(target: Target) -> None:
+    """The first candidates with all of auto's budget, since the cap is small beside this target."""
+    for place in range(FAVOURITES):
+        if not TABLE.rows(target=target.name, condition=f"favourite_{place + 1}"):
+            _whole(target, f"favourite_{place + 1}", target.candidates()[place])
+
+
+def _whole(target: Target, condition: str, supplement: str) -> None:
+    sweep(target, condition, ["auto"], f"pool={supplement}", "scorer.threshold=-100")
+
+
+def auto(target: Target) -> None:
+    if not TABLE.rows(target=target.name, condition="auto"):
+        sweep(target, "auto", ["auto"], f"pool=[{','.join(c.name for c in target.pool)}]")
 
 
 def _results(target: Target, condition: str, supplements: list[str], *overrides: str) -> list[dict]:

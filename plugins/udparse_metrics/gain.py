@@ -15,32 +15,31 @@ from udparse_metrics.pairs import Pair
 log = logging.getLogger("udparse.metrics")
 
 FITTED = Path(__file__).with_name("defaults") / "gain.json"
-TARGET_WORDS, SUPPLEMENT_WORDS = 400, 3_000  # the sizes at which the scale is 1
-FEWEST_WORDS, MOST_WORDS = 150, 60_000  # of a target and of a supplement: the scale stops there
+TARGET_WORDS, SUPPLEMENT_WORDS = 400, 60_000  # the study's smallest and largest: no scale goes on
 
 
 @dataclass(frozen=True)
 class Formula:
-    """gain = (intercept + weights · metrics) × scale, which is a power of each corpus's size."""
+    """gain = (intercept + weights · metrics) × scale"""
 
     intercept: float
     weights: dict[str, float]
     target_exponent: float
-    supplement_exponent: float
-    margin: float  # of a 90% interval, where the scale is at most 1
+    half_ratio: float  # a supplement this many times the target's size gives half of its gain
+    margin: float  # of a 90% interval
 
     def scale(self, metrics: Mapping[str, float]) -> float:
-        target = max(metrics["target_size"], FEWEST_WORDS) / TARGET_WORDS
-        supplement = min(metrics["supplement_size"], MOST_WORDS) / SUPPLEMENT_WORDS
-        return target**self.target_exponent * supplement**self.supplement_exponent
+        target = max(metrics["target_size"], TARGET_WORDS)
+        ratio = min(metrics["supplement_size"], SUPPLEMENT_WORDS) / target
+        return (target / TARGET_WORDS) ** self.target_exponent * ratio / (ratio + self.half_ratio)
 
     def gain(self, metrics: Mapping[str, float]) -> float:
         likeness = sum(weight * metrics[name] for name, weight in self.weights.items())
         return (self.intercept + likeness) * self.scale(metrics)
 
     def interval(self, metrics: Mapping[str, float]) -> tuple[float, float]:
-        gain, half = self.gain(metrics), self.margin * max(1, self.scale(metrics))
-        return gain - half, gain + half
+        gain = self.gain(metrics)
+        return gain - self.margin, gain + self.margin
 
 
 @cache

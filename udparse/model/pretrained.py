@@ -46,6 +46,8 @@ class PretrainedEncoder:
         transformers.logging.disable_progress_bar()
         self.name = name
         self.config = self._fetch(transformers.AutoConfig)
+        if self.config.is_encoder_decoder:
+            raise UserError(f"{name} has a decoder too. Name an encoder, such as xlm-roberta-base.")
         self.config.num_hidden_layers = max(1, round(DEPTH * self.config.num_hidden_layers))
         self.size: int = self.config.hidden_size
         self.remembered: dict[tuple[str, ...], Tensor] = {}
@@ -61,15 +63,21 @@ class PretrainedEncoder:
     def remember(self, sentences: Sequence[Sentence], device: torch.device) -> None:
         """Hold the sentences' features in memory, from the cache if an earlier run made them."""
         spellings = [sentence.spellings for sentence in sentences]
-        files = sorted(Path(self.name).glob("*")) if Path(self.name).is_absolute() else []
-        version = getattr(self.config, "_commit_hash", None), [f.stat().st_mtime_ns for f in files]
-        key = hashlib.sha256(json.dumps([self.name, version, spellings]).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([self._version, spellings]).encode()).hexdigest()
         path = cache_folder(f"features-{CACHE_VERSION}") / f"{key}.safetensors"
         if not path.exists():
             with whole(path) as scratch:
                 safetensors.torch.save_file({"words": self._compute(sentences, device)}, scratch)
         found = safetensors.torch.load_file(path)["words"].split(list(map(len, sentences)))
         self.remembered.update(zip(spellings, found, strict=True))
+
+    @cached_property
+    def _version(self) -> list[object]:
+        """A download's path names its revision. A user's own folder may be written again."""
+        from transformers.utils import CONFIG_NAME, cached_file
+
+        files = sorted(Path(self.name).glob("*")) if Path(self.name).is_absolute() else []
+        return [cached_file(self.name, CONFIG_NAME), *(file.stat().st_mtime_ns for file in files)]
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:

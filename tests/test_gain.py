@@ -1,0 +1,94 @@
+"""The gain scorer, and the mixture that `supplements=auto` builds from its ranking."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_train import BRIEFLY, RELATED, TARGET, results, write
+
+from udparse.plugin import Corpus, Sentence
+from udparse.ranking import Candidate, rank
+from udparse.training.budget import DRAWN, MOST_SOURCES, share_out
+from udparse_metrics.gain import fitted
+from udparse_metrics.pairs import Pair
+
+CYRILLIC = str.maketrans("abdefgiklmnoprstuvz", "абдефгиклмнопрстувз")
+WORD = Sentence.of(["a"], ["X"], [0], ["root"])
+
+
+def gain(target, candidate):
+    return rank(Corpus.of("target", target), [Corpus.of("other", candidate)], threads=1)[0].score
+
+
+def mirrored(s):
+    heads = [head and len(s) + 1 - head for head in s.heads]
+    return Sentence.of(*(column[::-1] for column in (s.forms, s.upos, heads, s.deprels)))
+
+
+def test_spelling_counts_across_scripts():
+    other = [replace(s, forms=tuple(f.translate(CYRILLIC) for f in s.forms)) for s in TARGET.train]
+    pair = Pair(TARGET.train, Corpus.of("cyrillic", other))
+    assert pair.value("overlap.tagged_words") == pytest.approx(1)
+    assert pair.value("overlap.spellings") == pytest.approx(1)
+    assert pair.value("cosine.chars") < 0.1
+
+
+def test_another_word_order_or_spelling_promises_less():
+    respelt = [replace(s, forms=tuple(form[::-1] + "q" for form in s.forms)) for s in RELATED]
+    alike = gain(TARGET.train, RELATED)
+    assert gain(TARGET.train, map(mirrored, RELATED)) < alike > gain(TARGET.train, respelt)
+
+
+def test_a_larger_target_or_a_smaller_supplement_promises_less():
+    usual = gain(TARGET.train, RELATED.sentences * 2)
+    assert gain(TARGET.train.sentences * 50, RELATED.sentences * 2) < usual / 4
+    assert gain(TARGET.train, RELATED) < usual
+
+
+def test_rank_gives_intervals_and_says_when_the_target_is_too_small(cli, tmp_path):
+    outcome = cli("rank", "target=sample_target", "format=json")
+    assert all(c["low"] < c["score"] < c["high"] for c in json.loads(outcome.out)["candidates"])
+    assert "too small" not in outcome.err
+    tiny = write(tmp_path / "tiny.conllu", TARGET.train.sentences[:3])
+    assert "too small" in cli("rank", f"target={tiny}", "pool=sample_related").err
+
+
+def test_the_stored_formula_is_what_the_studys_table_gives(monkeypatch):
+    monkeypatch.setattr(sys, "path", [str(Path(__file__).parents[1]), *sys.path])
+    from benchmarks.study.fit import FORMULAS, conditions, fit
+
+    stored, again = fitted()["formulas"][0], fit(FORMULAS[0], conditions())
+    assert again.weights == pytest.approx(stored["weights"], abs=0.02)
+    assert again.target_exponent == pytest.approx(stored["target_exponent"], abs=0.02)
+
+
+@given(
+    st.lists(st.tuples(st.floats(-5, 20), st.integers(1, 900)), max_size=8), st.integers(1, 2000)
+)
+def test_a_mixture_keeps_to_its_budget_and_to_what_is_recommended(pool, budget):
+    candidates = [
+        Candidate(Corpus.of(str(n), [WORD] * words), str(n), score, score > 1)
+        for n, (score, words) in enumerate(sorted(pool, reverse=True))
+    ]
+    usable = [c.corpus for c in candidates if c.recommended][:MOST_SOURCES]
+    chosen = share_out(candidates, 1, budget)
+    assert set(chosen) <= set(usable)
+    assert sum(each.cap for each in chosen.values()) == min(budget, sum(c.words for c in usable))
+    assert all(0 < each.weight <= 1 for each in chosen.values())
+    assert sum(each.cap * each.weight for each in chosen.values()) <= DRAWN * budget + 5
+
+
+def test_auto_mixes_several_sources_by_merit_and_leaves_a_large_target_alone(cli, tmp_path):
+    near = write(tmp_path / "near.conllu", RELATED.sentences[::2])
+    far = write(tmp_path / "far.conllu", map(mirrored, RELATED.sentences[1::2]))
+    keys = "train", *BRIEFLY, f"pool=[{far},{near},sample_unrelated]"
+    assert not cli(*keys, "budget=600", f"out={tmp_path / 'mixed'}").status
+    first, second = results(tmp_path / "mixed")["data"]["supplements"]
+    assert (first["name"], second["name"]) == ("near", "far")
+    assert second["words"] < first["words"] < 620 - second["words"]
+    assert "large enough" in cli(*keys, "budget=200", f"out={tmp_path / 'alone'}").err
+    assert results(tmp_path / "alone")["supplements"] == []
