@@ -36,7 +36,7 @@ phases:
     epochs: 2
     passes: 8
     batch_words: 280
-    learning_rate: 3.0e-3
+    learning_rate: 1.5e-3
     warmup: 0.1
 
 # The passes, batches and dropout here are for this many words. A phase with n times as many makes
@@ -53,7 +53,7 @@ feature_dropout: 1.0     # a feature seen n times is hidden once in 1 + n times
 character_dropout: 0.05
 weight_decay: 0.05
 beta2: 0.98
-target_share: 0.1        # of a mixture's words, at least: a small target is repeated
+target_share: 0.03       # of a mixture's words, at least: a small target is repeated
 subtypes: true           # the target's own, such as nmod:poss
 
 # Hers, and not used here

@@ -13,6 +13,7 @@ phases:
     learning_rate: 6.0e-3
   target:
     passes: 3
+    learning_rate: 3.0e-3
 
 most_passes: 40
 dropout: 0.12
