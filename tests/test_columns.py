@@ -1,5 +1,6 @@
 """Lemmas, XPOS and features: what is learned from whom, and which cells a prediction may change."""
 
+import unicodedata
 from dataclasses import replace
 
 import pytest
@@ -30,7 +31,7 @@ def run(tmp_path_factory):
         replace(
             s, feats=tuple(f.replace("Plur", "Dual").replace("Tense", "Evident") for f in s.feats)
         )
-        for s in with_xpos(RELATED.sentences[:60], "theirs-")
+        for s in with_xpos(RELATED.sentences[:25], "theirs-")
     ]
     files = {
         "target": write(folder / "target.conllu", with_xpos(TARGET.train, "ours-")),
@@ -134,11 +135,45 @@ def test_init_adds_values_and_keeps_what_it_knew(cli, run, tmp_path):
     new = replace(TEST[0], feats=("Abbr=Yes", *TEST[0].feats[1:]))
     more = write(tmp_path / "more.conllu", [new])
     keys = f"target={more}", f"init={run}", "test=sample_target", f"out={tmp_path / 'run'}"
-    assert not cli("train", *BRIEFLY, ALL, *keys).status
+    assert not cli("train", *BRIEFLY, "recipe.segmentation=true", *keys).status
     later = udparse.load(tmp_path / "run")
     assert "Abbr=Yes" in later.vocabulary.inventory.feats
     assert results(tmp_path / "run")["test"]["feats"] > results(run)["test"]["feats"] - 10
     assert "en" in [word.form for word in later.parse("Vive nunha aldea.")[0]]
+
+
+def test_init_leaves_alone_what_the_new_target_lacks_and_keeps_the_rest(cli, run, tmp_path):
+    """Here `nunha` is one word and `avoa` two, so the earlier segmenter does not suit."""
+    text = "# text = avoa nunha\n1-2\tavoa" + "\t_" * 8 + "\n"
+    words = enumerate(["av", "oa", "nunha"], 1)
+    text += "".join(f"{n}\t{w}\t_\tX\t_\tAbbr=Yes\t{n - 1}\tdep\t_\t_\n" for n, w in words)
+    (other := tmp_path / "other.conllu").write_text((text + "\n") * 4, encoding="utf-8")
+    keys = f"target={other}", f"init={run}", "recipe.segmentation=true", f"out={tmp_path / 'run'}"
+    assert not cli("train", *BRIEFLY, *keys).status
+    later = udparse.load(tmp_path / "run")
+    assert later.columns == {"upos", "feats", "head", "deprel"}
+    assert [word.form for word in later.parse("avoa nunha")[0]] == ["avoa", "av", "oa", "nunha"]
+
+
+def test_lemmas_and_features_as_people_type_them_are_learned_tidy():
+    def typed(cell):
+        return "|".join(reversed(cell.lower().split("|")))
+
+    untidy = [
+        replace(
+            s,
+            lemmas=tuple(unicodedata.normalize("NFD", f"{lemma} ") for lemma in s.lemmas),
+            feats=tuple(map(typed, s.feats)),
+        )
+        for s in TARGET.train
+    ]
+    clean = Inventory().extended(FIELDS, TARGET.train.sentences, ())
+    assert Inventory().extended(FIELDS, untidy, ()) == clean
+    assert clean.taught_by(untidy, True) == clean.taught_by(TARGET.train.sentences, True)
+
+
+def test_a_lemma_given_without_a_tag_serves_every_tag():
+    assert Lemmatiser({"fun": {"_": "ir"}}).look_up("Fun", "VERB") == "ir"
 
 
 @given(st.text("abc", min_size=1, max_size=8), st.text("abc", min_size=1, max_size=8))
@@ -147,7 +182,8 @@ def test_an_edit_turns_its_word_into_its_lemma(word, lemma):
 
 
 @pytest.mark.parametrize(
-    ("word", "lemma"), [("gesagt", "sagen"), ("İzler", "iz"), ("İzler", "İz"), ("KUŞLAR", "kuş")]
+    ("word", "lemma"),
+    [("gesagt", "sagen"), ("İzler", "iz"), ("İzler", "İz"), ("KUŞLAR", "kuş"), ("ev lar", "ev")],
 )
 def test_a_new_word_is_offered_the_edits_of_known_ones(word, lemma):
     pairs = {"gemacht": "machen", "evler": "ev", "atlar": "at"}

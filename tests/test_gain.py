@@ -92,3 +92,7 @@ def test_auto_mixes_several_sources_by_merit_and_leaves_a_large_target_alone(cli
     assert second["words"] < first["words"] < 620 - second["words"]
     assert "large enough" in cli(*keys, "budget=200", f"out={tmp_path / 'alone'}").err
     assert results(tmp_path / "alone")["supplements"] == []
+    for name, key in ("unseen", "zero_shot=true"), ("any", "scorer.threshold=-inf"):
+        budget = "budget=200" if name == "unseen" else "budget=600"
+        assert not cli(*keys, budget, key, f"out={tmp_path / name}").status
+        assert "near" in results(tmp_path / name)["supplements"]

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from benchmarks.study.fit import FORMULAS, RIVALS, Condition, best_threshold, f1, left_out
 from benchmarks.study.grid import MEDIUM, REPORTED, SMALL, TARGETS
 from benchmarks.study.train import TABLE
+from udparse.evaluation.bootstrap import SIGNIFICANCE
 
 PICTURE = Path(__file__).parents[2] / "docs/images/gain.png"
 DISCOUNTS = 1 / np.log2([2, 3, 4])
@@ -62,7 +63,12 @@ def mixtures() -> list[dict]:
         best = max(float(row["las"]) for row in singles)
         las = float(auto["alone"]), best, float(whole["las"]), float(auto["las"])
         names = "none", "best single", "the same, with auto's budget", "auto"
-        rows.append({"target": target.name, **dict(zip(names, las, strict=True))})
+        harm = (
+            las[-1] < las[0] and float(auto["p_value"]) > 1 - SIGNIFICANCE and auto["supplements"]
+        )
+        rows.append(
+            {"target": target.name, **dict(zip(names, las, strict=True)), "harm": bool(harm)}
+        )
     return [*rows, {"target": "mean"} | {key: mean(row[key] for row in rows) for key in names}]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.errors import UserError, unknown
+from udparse.errors import unknown
 
 FIELDS = {
     "lemma": "lemmas",
@@ -27,8 +27,6 @@ def named_columns(names: Iterable[str] | str) -> frozenset[str]:
         if name.lower() not in FIELDS | SYNONYMS:
             raise unknown("column", name, [*FIELDS, "tree"])
         found |= SYNONYMS.get(name.lower(), {name.lower()})
-    if not found:
-        raise UserError(f"columns names no column. Give some of: {', '.join(FIELDS)}.")
     return frozenset(found)
 
 

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from udparse.corpus.columns import blanked
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
+from udparse.evaluation.columns import FEATURES
+from udparse.model.lemmas import tidy_lemma
+
+UNIVERSAL = {name.lower(): name for name in FEATURES}
 
 
 def attribute(feature: str) -> str:
@@ -16,7 +20,17 @@ def attribute(feature: str) -> str:
 
 
 def split_features(cell: str) -> list[str]:
-    return [feature for feature in cell.split("|") if "=" in feature[1:-1]]
+    return [_tidy(feature) for feature in cell.split("|") if "=" in feature.strip()[1:-1]]
+
+
+@lru_cache(maxsize=4096)
+def _tidy(feature: str) -> str:
+    """In UD's letter case, however it was typed."""
+    name, _, values = (part.strip() for part in feature.partition("="))
+    spelt = UNIVERSAL.get(name.lower(), name[0].upper() + name[1:])
+    if spelt != name or values[0].islower():
+        values = ",".join(value.strip().capitalize() for value in values.split(","))
+    return f"{spelt}={values}"
 
 
 @dataclass(frozen=True)
@@ -32,19 +46,21 @@ class Inventory:
     def extended(
         self, columns: Collection[str], target: Sequence[Sentence], supplements: Sequence[Sentence]
     ) -> "Inventory":
-        """For these columns only: this inventory, and after it what the target adds."""
+        """This inventory and what the target adds, for those of the columns that the target has."""
+        xpos = _tagged(target, "xpos") if "xpos" in columns else set()
+        feats = _features(target, supplements) if "feats" in columns else set()
         return Inventory(
-            _joined(self.xpos, _tagged(target, "xpos")) if "xpos" in columns else {},
-            _joined(self.feats, _features(target, supplements)) if "feats" in columns else {},
-            self._lemmas(target) if "lemma" in columns else {},
+            _joined(self.xpos, xpos) if xpos else {},
+            _joined(self.feats, feats) if feats else {},
+            self._lemmas(target) if "lemma" in columns and _tagged(target, "lemmas") else {},
         )
 
     def _lemmas(self, target: Sequence[Sentence]) -> dict[str, dict[str, str]]:
         known = {word: dict(lemmas) for word, lemmas in self.lemma.items()}
         seen = Counter(w for s in target for w in zip(s.spellings, s.upos, s.lemmas, strict=True))
         for word, tag, lemma in sorted(seen, key=seen.__getitem__):  # the commonest stays
-            if lemma != BLANK:
-                known.setdefault(word, {})[tag] = lemma
+            if (tidy := tidy_lemma(lemma)) not in ("", BLANK):
+                known.setdefault(word, {})[tag] = tidy
         return known
 
     def taught_by(self, sentences: Sequence[Sentence], own: bool) -> Sequence[Sentence]:
@@ -65,8 +81,10 @@ class Inventory:
         def taught(sentence: Sentence) -> Sentence:
             whole = sentence.has_tree
             feats = (spelt_out(c) if whole or c != BLANK else c for c in sentence.feats)
-            sentence = replace(sentence, feats=tuple(feats))
-            return sentence if own else blanked(sentence, ["lemma", "xpos"])
+            if not own:
+                return replace(blanked(sentence, ["lemma", "xpos"]), feats=tuple(feats))
+            lemmas = tuple(map(tidy_lemma, sentence.lemmas))
+            return replace(sentence, feats=tuple(feats), lemmas=lemmas)
 
         return list(map(taught, sentences))
 

@@ -1,5 +1,6 @@
 """A word's lemma if it is known, and otherwise the lemmas that edit scripts offer for it."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -10,6 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
+from udparse.corpus.labels import BLANK
 from udparse.transitions.system import Ints
 
 BUCKETS, CUES = 1 << 13, 5
@@ -43,6 +45,11 @@ class Candidates(NamedTuple):
     cues: Ints  # (lemmas, CUES), hashed: what the network judges each by
 
 
+def tidy_lemma(lemma: str) -> str:
+    """As the validator wants it: composed, with single spaces, and none at its ends."""
+    return unicodedata.normalize("NFC", " ".join(lemma.split()))
+
+
 def lower(word: str) -> str:
     """As long as the word, which `str.lower` is not for the Turkish İ."""
     return word.replace("İ", "i").lower()
@@ -74,7 +81,8 @@ class Lemmatiser:
     def look_up(self, word: str, tag: str) -> str:
         """Empty for a word that is not known with this tag."""
         for spelling in word, lower(word):
-            if lemma := self.known.get(spelling, {}).get(tag):
+            lemmas = self.known.get(spelling, {})
+            if lemma := lemmas.get(tag) or lemmas.get(BLANK):
                 return lemma
         return ""
 
@@ -93,7 +101,9 @@ class Lemmatiser:
             )
             casings = [plain] if word == small else [plain, edit.apply(word), _title(plain, word)]
             for casing, lemma in enumerate(casings):
-                found.setdefault(lemma, (*cues, f"{casing} {attested} {not any(edit)}"))
+                found.setdefault(
+                    tidy_lemma(lemma) or word, (*cues, f"{casing} {attested} {not any(edit)}")
+                )
             if len(found) >= MOST_CANDIDATES:
                 break
         hashes = [crc32(cue.encode()) for cues in found.values() for cue in cues]

@@ -121,6 +121,8 @@ class Parser:
         return batch
 
     def _learned(self, columns: frozenset[str]) -> frozenset[str]:
+        if not columns:
+            raise UserError("columns names no column, so there is nothing to predict.")
         if missing := ", ".join(sorted(columns - self.columns)):
             raise UserError(
                 f"This model has not learned {missing}: its target had none, or its recipe left it "

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,6 +114,15 @@ class Segmenter:
                 leading = "" if start else before
                 yield writing.sentence(tokens, range(start, end), splits, heading, leading)
                 number, new_paragraph = number + 1, line_ends(tokens.blanks[end - 1]) > 1
+
+    def words_found(self, sentences: Iterable[Sentence]) -> int:
+        """How many of the sentences' words it finds in their texts."""
+        found = 0
+        for sentence in sentences:
+            parts = self.split([sentence.metadata.get("text") or ""], "lines")
+            forms = Counter(form for part in parts for form in part.forms)
+            found += (forms & Counter(sentence.forms)).total()
+        return found
 
     def _blocks(
         self, pieces: Iterable[str], kind: Kind

@@ -1,5 +1,6 @@
 """How `supplements=auto` shares its budget of words among the recommended candidates."""
 
+import math
 from collections.abc import Sequence
 
 from udparse.corpus.corpus import Corpus
@@ -18,17 +19,21 @@ def share_out(
     What a small one cannot fill goes to the others. None is drawn more than once a pass.
     """
     best = [c for c in candidates[:MOST_SOURCES] if c.recommended]
-    claims = {c.corpus: (c.score - threshold) ** 2 if len(best) > 1 else 1 for c in best}
-    caps: dict[Corpus, int] = {}
-    for corpus in sorted(claims, key=lambda corpus: corpus.words / claims[corpus]):
-        unserved = sum(claim for other, claim in claims.items() if other not in caps)
-        due = (budget - sum(caps.values())) * claims[corpus] / unserved
-        caps[corpus] = min(corpus.words, round(due))
-    drawn = DRAWN * budget / sum(claims.values()) if claims else 0
+    floor = max(threshold, candidates[-1].score - 1) if best else 0  # a threshold may be -inf
+    claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
+    caps = _shared(budget, claims, {corpus: corpus.words for corpus in claims})
+    drawn = _shared(math.ceil(DRAWN * budget), claims, caps)
     return {
-        corpus: Supplement(
-            corpus.name, round(min(1, drawn * claim / caps[corpus]), 3), caps[corpus]
-        )
-        for corpus, claim in claims.items()
-        if caps[corpus]
+        corpus: Supplement(corpus.name, drawn[corpus] / caps[corpus], caps[corpus])
+        for corpus in claims
+        if drawn[corpus]
     }
+
+
+def _shared(words: int, claims: dict[Corpus, float], most: dict[Corpus, int]) -> dict[Corpus, int]:
+    shares: dict[Corpus, int] = {}
+    for corpus in sorted(claims, key=lambda corpus: most[corpus] / claims[corpus]):
+        unserved = sum(claim for other, claim in claims.items() if other not in shares)
+        due = (words - sum(shares.values())) * claims[corpus] / unserved
+        shares[corpus] = min(most[corpus], round(due))
+    return shares

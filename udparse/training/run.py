@@ -62,21 +62,23 @@ def train(settings: Settings) -> tuple[Path, dict[str, Any]]:
 
 def wired(settings: Settings) -> Settings:
     """The settings with all that shapes the network moved into the recipe."""
-    recipe = replace(
-        settings.recipe, network=_architecture(settings), columns=sorted(settings.learned)
-    )
+    old = describe(find_model(settings.init)) if settings.init else None
+    columns = settings.learned
+    if old and settings.columns is None:  # a quicker recipe is no reason to forget a column
+        columns |= {name for name, known in old["vocabulary"]["inventory"].items() if known}
+    network = _architecture(settings, Architecture(**old["architecture"]) if old else None)
+    recipe = replace(settings.recipe, network=network, columns=sorted(columns))
     return replace(settings, recipe=recipe, columns=None)
 
 
-def _architecture(settings: Settings) -> Architecture:
+def _architecture(settings: Settings, old: Architecture | None) -> Architecture:
     """The recipe's network, wired as the top-level keys say; or else that of `init=`."""
     pretrained = settings.pretrained
     if pretrained and user_path(pretrained).is_dir():
         pretrained = str(user_path(pretrained).resolve())
-    if not settings.init:
+    if not old:
         wiring = {"delexicalized": settings.delexicalize, "pretrained": pretrained}
         return replace(settings.recipe.network, stack=settings.model["stack"], **wiring)  # type: ignore[arg-type]
-    old = Architecture(**describe(find_model(settings.init))["architecture"])
     if (
         (settings.delexicalize and not old.delexicalized)
         or (pretrained and pretrained != old.pretrained)

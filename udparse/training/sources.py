@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -153,7 +153,8 @@ def _choose(
             "supplements=."
         )
     pool = find_pool(treebank, listed(settings.pool))
-    if pool and 2 * sum(len(s) for s in target if s.has_tree) >= settings.budget:
+    large = 2 * sum(len(s) for s in target if s.has_tree) >= settings.budget
+    if pool and large and not settings.zero_shot:
         log.info("%s is large enough to train alone. To mix it, raise budget=.", target.name)
         return {}, None
     candidates = rank(target, pool, settings.scorer, settings.threads)
@@ -164,6 +165,8 @@ def _choose(
             target.name,
         )
         return {}, None
+    if settings.zero_shot:  # it cannot train alone
+        candidates[0] = replace(candidates[0], recommended=True)
     print_ranking(candidates[:CANDIDATES_SHOWN], file=sys.stderr)
     best, threshold = candidates[0], create_scorer(settings.scorer).threshold
     if not best.recommended:

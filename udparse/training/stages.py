@@ -79,11 +79,16 @@ def _scores(parser: Parser, counts: Counts) -> dict[str, Any]:
 
 
 def _segmenter(settings: Settings, data: Data) -> Segmenter:
-    """That of `init=` stays, unless the target has as many sentences as it was learned from."""
-    sentences, before = data.text.sentences, data.earlier.get("target_sentences", ())
-    if settings.recipe.segmentation and len(sentences) >= len(before):
-        return Segmenter.learn(sentences, settings.seed)
-    return Segmenter.load(find_model(settings.init)) if settings.init else Segmenter()
+    """That of `init=` stays if it saw more sentences, and suits the target as well as a new one."""
+    sentences, seed = data.text.sentences, settings.seed
+    old = Segmenter.load(find_model(settings.init)) if settings.init else Segmenter()
+    if not settings.recipe.segmentation:
+        return old
+    if len(sentences) < len(data.earlier.get("target_sentences", ())):
+        new, held_out = Segmenter.learn(sentences[1::2], seed), sentences[::2]
+        if old.words_found(held_out) >= new.words_found(held_out):
+            return old
+    return Segmenter.learn(sentences, seed)
 
 
 def _provenance(data: Data, facts: dict[str, Any]) -> dict[str, Any]:
