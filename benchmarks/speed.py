@@ -135,14 +135,14 @@ def jobs() -> Iterator[Job]:
     yield Job("view", BOTH, command("view", "input={0}", output))
     yield Job("metrics", EVERY, command("metrics", "corpus={0}"))
     yield Job("rank, counting", EVERY, command("rank", target, "pool={0}"))
-    for name in sorted(registry.installed(registry.SCORERS).names):
+    for name in (point.name for point in registry.installed(registry.SCORERS)):
         if "same" not in name:  # those read a catalogue, not the corpus
             yield Job(
                 f"rank scorer={name}",
                 ("large",),
                 command("rank", target, "pool={0}", f"scorer={name}"),
             )
-    for name in sorted(registry.installed(registry.SELECTION).names):
+    for name in (point.name for point in registry.installed(registry.SELECTION)):
         yield Job(
             f"select {name}",
             EVERY,

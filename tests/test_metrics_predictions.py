@@ -94,7 +94,7 @@ def test_fits_from_runs_are_saved_and_used(study, cli, tmp_path):
     rows = by_metric(cli("thresholds", f"results={study}", f"save={fit}", "format=json"))
     best = rows["cosine_ttr.aggregate"]
     assert (best["f1"], best["best_picks"], best["direction"]) == (100, 3, "+")
-    ranked = cli("rank", "target=sample_target", f"scorer.fitted={fit}")
+    ranked = cli("rank", "target=sample_target", "scorer=cosine_ttr", f"scorer.fitted={fit}")
     assert f"threshold of {best['threshold']:.3f}" in ranked.err
     rows = by_metric(cli("regress", f"results={study}", f"save={line}", "format=json"))
     assert rows["surface.sentences"]["r2"] == pytest.approx(1)

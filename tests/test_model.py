@@ -102,7 +102,7 @@ def test_every_parse_is_one_tree_with_known_labels(parser):
 def test_batch_neighbours_and_threads_do_not_change_a_parse(parser, monkeypatch):
     together = list(parser.stream(SENTENCES))
     assert [next(parser.stream([sentence])) for sentence in SENTENCES] == together
-    monkeypatch.setattr("udparse.model.parser.CHUNK_WORDS", 30)
+    monkeypatch.setattr("udparse.model.chunks.CHUNK_WORDS", 30)
     assert list(parser.stream(SENTENCES, workers=2)) == together
 
 

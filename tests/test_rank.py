@@ -1,7 +1,7 @@
 import json
 import math
 import os
-from importlib.metadata import EntryPoint
+from importlib.metadata import EntryPoint, EntryPoints
 
 import pytest
 
@@ -137,7 +137,7 @@ def test_no_pool_says_how_to_get_one(cli, tmp_path):
 
 def test_a_scorer_needs_only_a_threshold_and_a_score(monkeypatch):
     point = EntryPoint("longest", f"{__name__}:Longest", registry.SCORERS)
-    monkeypatch.setattr(registry, "installed", lambda group: {"longest": point})
+    monkeypatch.setattr(registry, "entry_points", lambda group: EntryPoints([point]))
     pool = find_pool(TARGET)
     [only] = rank(TARGET.corpus, pool, {"name": "longest"})
     assert "sentences" not in vars(only.corpus)

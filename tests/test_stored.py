@@ -35,7 +35,7 @@ def test_the_run_is_reported_and_can_be_gone_on_from(run, cli, tmp_path):
     las = json.loads((run / "results.json").read_bytes())["test"]["las"]
     report = cli("report", f"runs={run.parent}", f"output={tmp_path / 'report.html'}")
     assert not report.status, report.err
-    assert f"{las:.2f}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"{las:.1f}" in (tmp_path / "report.html").read_text(encoding="utf-8")
     keys = f"init={run}", "recipe.phases.target.passes=0.3", "threads=1", "format=json"
     later = cli("train", *keys, f"out={tmp_path / 'later'}")
     assert json.loads(later.out)["test"]["las"] > las - 5
