@@ -172,18 +172,25 @@ def test_lemmas_and_features_as_people_type_them_are_learned_tidy():
     assert clean.taught_by(untidy, True) == clean.taught_by(TARGET.train.sentences, True)
 
 
+def test_a_lemma_has_no_space_at_its_ends(parser):
+    words = [f"{stem} {ending}" for stem in ("can", "Porto") for ending in ("s", "a", "ou", "os")]
+    lemmas = [word.lemma for word in parser.parse([words])[0]]
+    assert lemmas == [lemma.strip() for lemma in lemmas]
+
+
 def test_a_lemma_given_without_a_tag_serves_every_tag():
     assert Lemmatiser({"fun": {"_": "ir"}}).look_up("Fun", "VERB") == "ir"
 
 
 @given(st.text("abc", min_size=1, max_size=8), st.text("abc", min_size=1, max_size=8))
 def test_an_edit_turns_its_word_into_its_lemma(word, lemma):
-    assert Edit.between(word, lemma).apply(word) == lemma
+    prefix, new_prefix, suffix, new_suffix = Edit.between(word, lemma)
+    assert new_prefix + word.removeprefix(prefix).removesuffix(suffix) + new_suffix == lemma
 
 
 @pytest.mark.parametrize(
     ("word", "lemma"),
-    [("gesagt", "sagen"), ("İzler", "iz"), ("İzler", "İz"), ("KUŞLAR", "kuş"), ("ev lar", "ev")],
+    [("gesagt", "sagen"), ("İzler", "iz"), ("İzler", "İz"), ("KUŞLAR", "kuş")],
 )
 def test_a_new_word_is_offered_the_edits_of_known_ones(word, lemma):
     pairs = {"gemacht": "machen", "evler": "ev", "atlar": "at"}

@@ -1,22 +1,23 @@
 """A word's lemma if it is known, and otherwise the lemmas that edit scripts offer for it."""
 
 import unicodedata
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 from os.path import commonprefix
 from typing import NamedTuple
 from zlib import crc32
 
-import numpy as np
-
 from udparse.corpus.labels import BLANK
-from udparse.transitions.system import Ints
 
 BUCKETS, CUES = 1 << 13, 5
 LONGEST_EDITED = 64  # characters
 MOST_CUTS, MOST_CANDIDATES = 16, 48
+UNCHANGED = "", "", "", ""
+# A cue for each kind of candidate: its letter case, whether it is a known lemma, and if unedited.
+KINDS = {k: crc32("{} {} {}".format(*k).encode()) for k in product(range(3), *[(False, True)] * 2)}
 
 
 class Edit(NamedTuple):
@@ -35,14 +36,10 @@ class Edit(NamedTuple):
         ends = word[start + size :], lemma[lemma_start + size :]
         return cls(word[:start], lemma[:lemma_start], *ends)
 
-    def apply(self, word: str) -> str:
-        stem = word[len(self.prefix) : len(word) - len(self.suffix)]
-        return self.new_prefix + stem + self.new_suffix
-
 
 class Candidates(NamedTuple):
     lemmas: list[str]
-    cues: Ints  # (lemmas, CUES), hashed: what the network judges each by
+    cues: "array[int]"  # CUES hashes for each lemma: what the network judges it by
 
 
 def tidy_lemma(lemma: str) -> str:
@@ -87,44 +84,51 @@ class Lemmatiser:
         return ""
 
     def _candidates(self, word: str) -> Candidates:
-        small = lower(word)
-        found: dict[str, tuple[str, ...]] = {}
-        for edit in self._edits(small):
-            plain = edit.apply(small)
-            attested = _others(self.words_of.get(plain), small)
-            end = len(small) - len(edit.suffix)
-            cues = (
-                "\t".join(edit),
-                f"{len(edit.suffix)} {edit.new_prefix} {edit.new_suffix} {min(end, 8)}",
-                f"{small[max(end - 1, 0) : end]}|{edit.suffix[:2]}|{edit.new_suffix}",
-                f"${plain[-2:]}",
+        """Most of the time of a text with many new words goes here, so the loop is kept lean."""
+        small, cues = lower(word), array("I")
+        lemmas: dict[str, None] = {}
+        for prefix, new_prefix, suffix, new_suffix in self._edits(small):
+            start, end = len(prefix), len(small) - len(suffix)
+            plain = new_prefix + small[start:end] + new_suffix
+            if plain in lemmas and word == small:
+                continue
+            shared = (
+                crc32(f"{prefix}\t{new_prefix}\t{suffix}\t{new_suffix}".encode()),
+                crc32(f"{len(suffix)} {new_prefix} {new_suffix} {min(end, 8)}".encode()),
+                crc32(f"{small[end - 1]}|{suffix[:2]}|{new_suffix}".encode()),
+                crc32(f"${plain[-2:]}".encode()),
             )
-            casings = [plain] if word == small else [plain, edit.apply(word), _title(plain, word)]
+            attested = plain in self.words_of and _others(self.words_of[plain], small)
+            casings = [plain]
+            if word != small:
+                casings += new_prefix + word[start:end] + new_suffix, _title(plain, word)
             for casing, lemma in enumerate(casings):
-                found.setdefault(
-                    tidy_lemma(lemma) or word, (*cues, f"{casing} {attested} {not any(edit)}")
-                )
-            if len(found) >= MOST_CANDIDATES:
+                if lemma not in lemmas:
+                    lemmas[lemma] = None
+                    cues.extend(shared)
+                    cues.append(KINDS[casing, attested, plain == small])
+            if len(lemmas) >= MOST_CANDIDATES:
                 break
-        hashes = [crc32(cue.encode()) for cues in found.values() for cue in cues]
-        return Candidates(list(found), np.reshape(hashes, (-1, CUES)) % BUCKETS)
+        return Candidates(list(lemmas), cues)
 
-    def _edits(self, word: str) -> Iterator[Edit]:
+    def _edits(self, word: str) -> list[tuple[str, str, str, str]]:
         """Those that leave a stem, the longest endings first."""
-        yield Edit("", "", "", "")
         if len(word) > LONGEST_EDITED:
-            return
-        for end in range(1, len(word) + 1):
-            for edit, words in self.edits.get(word[end:], {}).items():
-                if len(edit.prefix) < end and word.startswith(edit.prefix) and _others(words, word):
-                    yield edit
-        for size, new_suffix in self.cuts:
-            if size < len(word):
-                yield Edit("", "", word[len(word) - size :], new_suffix)
+            return [UNCHANGED]
+        seen = [
+            edit
+            for end in range(1, len(word) + 1)
+            if (edits := self.edits.get(word[end:]))
+            for edit, words in edits.items()
+            if word.startswith(edit.prefix, 0, end - 1) and _others(words, word)
+        ]
+        size = len(word)
+        cuts = [("", "", word[size - cut :], new) for cut, new in self.cuts if cut < size]
+        return [UNCHANGED, *seen, *cuts]
 
 
-def _others(words: set[str] | None, word: str) -> bool:
-    return words is not None and len(words) > (word in words)
+def _others(words: set[str], word: str) -> bool:
+    return len(words) > (word in words)
 
 
 def _title(lemma: str, word: str) -> str:

@@ -16,7 +16,7 @@ from udparse.model.batch import UNLABELLED
 from udparse.model.encoder import Encoded
 from udparse.model.inventory import Inventory, attribute
 from udparse.model.layers import Dropout, best, rows
-from udparse.model.lemmas import BUCKETS, Candidates, Lemmatiser
+from udparse.model.lemmas import BUCKETS, CUES, Candidates, Lemmatiser, tidy_lemma
 from udparse.transitions.system import Ints
 
 CUE_SIZE = 32
@@ -149,7 +149,9 @@ class Lemmas(nn.Module):
     def forward(self, hidden: Tensor, words: list[int], offered: list[Candidates]) -> Tensor:
         """(words, most candidates)"""
         counts = np.array([len(each.lemmas) for each in offered])
-        cues = rows(self.cues, np.concatenate([each.cues for each in offered])).sum(1)
+        hashes = np.frombuffer(b"".join(each.cues for each in offered), np.uint32)
+        buckets = torch.from_numpy(hashes.astype(np.int64) % BUCKETS).to(hidden.device)
+        cues = nn.functional.embedding_bag(buckets.view(-1, CUES), self.cues, mode="sum")
         queries = rows(
             self.query(rows(hidden, np.array(words))), np.arange(len(words)).repeat(counts)
         )
@@ -174,7 +176,7 @@ class Lemmas(nn.Module):
             for place, each, choice in zip(
                 new, offered, best(self(hidden, new, offered)), strict=True
             ):
-                lemmas[place] = each.lemmas[choice]
+                lemmas[place] = tidy_lemma(each.lemmas[choice]) or words[place]
         return lemmas
 
 
