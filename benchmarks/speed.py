@@ -115,7 +115,7 @@ def jobs() -> Iterator[Job]:
     yield Job("predict, all columns from text: UDPipe", BOTH, partial(peer, "udpipe_full", "text"))
     for kind in "conllu", "lines", "tokens":
         yield Job(f"predict, all columns from {kind}", BOTH, predict("all columns", kind))
-    for key in "keep=true", "confidence=true", "threads=2":
+    for key in "keep=true", "confidence=true":
         yield Job(f"predict {key}", BOTH, predict("all columns", "conllu", key))
     for name in MODELS:
         yield Job(
@@ -150,7 +150,7 @@ def jobs() -> Iterator[Job]:
         )
     yield Job("rank, counting the pool", ("pool",), command("rank", "target=hsb_ufal", "threads=1"))
     yield Job("rank scorer=gain, the pool", ("pool",), command("rank", "target=hsb_ufal"))
-    yield Job("report", ("small",), command("report", f"runs={WORK / 'study/ug_udt'}", output))
+    yield Job("report", ("small",), command("report", "runs={1}", f"{output}.html"))
     yield Job("--help", ("small",), command("--help"))
 
 

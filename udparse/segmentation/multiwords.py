@@ -21,6 +21,7 @@ from udparse.segmentation.logistic import fit
 WORDS, TOKENS = "\t", "\n"
 SHORTEST_STEM, LONGEST_TOKEN = 2, 60
 PRIOR, PENALTY = -1.0, 0.5
+EAGERNESS = 0.5  # in log odds: on held-out text, the classifier misses more splits than it invents
 REMEMBERED = 1 << 15  # tokens
 
 
@@ -105,7 +106,7 @@ class Multiwords:
         return lru_cache(REMEMBERED)(lambda key, *at: self._best(self._guesses(key, *at), key))
 
     def _best(self, options: Iterable[Option], whole: str | None) -> str:
-        scored = [(0.0, whole)] if whole else []
+        scored = [(-EAGERNESS, whole)] if whole else []
         for analysis, features in options:
             scored.append((sum(map(self.weights.get, features, repeat(0)), PRIOR), analysis))
         return max(scored)[1]
