@@ -21,7 +21,8 @@ from udparse.segmentation.logistic import fit
 WORDS, TOKENS = "\t", "\n"
 SHORTEST_STEM, LONGEST_TOKEN = 2, 60
 PRIOR, PENALTY = -1.0, 0.5
-EAGERNESS = 0.5  # in log odds: on held-out text, the classifier misses more splits than it invents
+# In log odds. Once it knows many tokens, the classifier misses more splits than it invents.
+EAGERNESS, MANY_TOKENS = 0.5, 500
 REMEMBERED = 1 << 15  # tokens
 
 
@@ -106,7 +107,8 @@ class Multiwords:
         return lru_cache(REMEMBERED)(lambda key, *at: self._best(self._guesses(key, *at), key))
 
     def _best(self, options: Iterable[Option], whole: str | None) -> str:
-        scored = [(-EAGERNESS, whole)] if whole else []
+        eagerness = EAGERNESS if len(self.known) >= MANY_TOKENS else 0
+        scored = [(-eagerness, whole)] if whole else []
         for analysis, features in options:
             scored.append((sum(map(self.weights.get, features, repeat(0)), PRIOR), analysis))
         return max(scored)[1]
