@@ -24,9 +24,9 @@ def share_out(
     caps = _shared(budget, claims, {corpus: corpus.words for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)
     return {
-        corpus: Supplement(corpus.name, drawn[corpus] / caps[corpus], caps[corpus])
+        corpus: Supplement(corpus.name, max(drawn[corpus], 1) / caps[corpus], caps[corpus])
         for corpus in claims
-        if drawn[corpus]
+        if caps[corpus]
     }
 
 
