@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from udparse.corpus.checks import require_sound, sentence_key
+from udparse.corpus.checks import require_sound
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.identity import sentence_key
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.errors import UserError

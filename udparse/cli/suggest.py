@@ -2,7 +2,7 @@ import logging
 from dataclasses import replace
 
 from udparse.cli.parsing import InputFormat, open_job
-from udparse.corpus.checks import fingerprint
+from udparse.corpus.identity import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.selection import Budget

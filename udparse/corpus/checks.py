@@ -1,13 +1,9 @@
-"""What is broken or unusual in a corpus, and which sentences are the same."""
+"""What is broken or unusual in a corpus."""
 
-import hashlib
 import logging
-import re
 import shlex
-import string
-import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
@@ -21,10 +17,6 @@ from udparse.errors import UserError
 log = logging.getLogger(__name__)
 
 PROBLEMS_SHOWN, TYPOS_SHOWN = 10, 3
-# Not `\W`, which would take the vowel signs of Indic scripts too.
-PUNCTUATION = re.compile(
-    rf"[\s{re.escape(string.punctuation)}\u2000-\u206f\u3008-\u3011«»¡¿،؛؟।、。]+"
-)
 
 
 @dataclass(frozen=True)
@@ -136,25 +128,6 @@ def require_sound(corpus: Corpus) -> None:
         shown = ", ".join(typos[:TYPOS_SHOWN]) + ", ..." * (len(typos) > TYPOS_SHOWN)
         where = f" See: {_command(corpus)}" if corpus.files else ""
         log.warning("%s has labels that look like typos: %s.%s", corpus.name, shown, where)
-
-
-def sentence_key(sentence: Sentence) -> Hashable:
-    """Equal for the same text, whatever its case, Unicode form, punctuation and tokenisation.
-
-    A sentence without word forms is known by its annotation.
-    """
-    tokens = list(sentence.forms)
-    for first, last, form in reversed(sentence.multiwords):
-        tokens[first - 1 : last] = [form]
-    text = unicodedata.normalize("NFKC", "".join(tokens)).casefold()
-    if not text.strip(BLANK):
-        return sentence.upos, sentence.heads, sentence.deprels
-    return PUNCTUATION.sub("", text) or text
-
-
-def fingerprint(sentence: Sentence) -> str:
-    """By these a model remembers its target sentences, without holding their text."""
-    return hashlib.sha256(repr(sentence_key(sentence)).encode()).hexdigest()[:12]
 
 
 def _command(corpus: Corpus) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from udparse.corpus.checks import examine, label_problems, labels, root_problems, sentence_key
+from udparse.corpus.checks import examine, label_problems, labels, root_problems
+from udparse.corpus.identity import sentence_key
 from udparse.corpus.labels import BLANK
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence

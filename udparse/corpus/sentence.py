@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from udparse.corpus.labels import BLANK, ROOT
@@ -76,6 +76,14 @@ class Sentence:
         return [(int(token[1]), int(token[2]), token[3]) for token in found if token]
 
     @property
+    def tokens(self) -> list[str]:
+        """The forms as the text has them: a multiword token stands for its words."""
+        tokens = list(self.forms)
+        for first, last, form in reversed(self.multiwords):
+            tokens[first - 1 : last] = [form]
+        return tokens
+
+    @property
     def has_tree(self) -> bool:
         return NO_HEAD not in self.heads
 
@@ -88,6 +96,15 @@ class Sentence:
         from conllu.parser import parse_comment_line
 
         return dict(pair for comment in self.comments for pair in parse_comment_line(comment))
+
+    def token_words(self) -> Iterator[tuple[range, bool]]:
+        """For each token, the indices of its words, and whether it is a multiword token."""
+        ends = {first - 1: last for first, last, _ in self.multiwords}
+        word = 0
+        while word < len(self):
+            end = ends.get(word, word + 1)
+            yield range(word, end), word in ends
+            word = end
 
     def place(self, word: int | None = None) -> str:
         """`file:line` of the sentence, or of its word at an index, for messages."""

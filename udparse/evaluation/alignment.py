@@ -51,7 +51,7 @@ class Cursor:
         passage, sentence = self.passage, self.passage.sentence
         cells = list(zip(*Columns.of(sentence), strict=True))
         words = []
-        tokens = zip(passage.spans, passage.pieces, passage.token_words(), strict=True)
+        tokens = zip(passage.spans, passage.pieces, passage.sentence.token_words(), strict=True)
         for (start, end), piece, (indices, multiword) in tokens:
             for i in indices:
                 form = unicodedata.normalize("NFD", sentence.forms[i]) if multiword else piece

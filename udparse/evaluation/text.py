@@ -30,13 +30,7 @@ class Passage:
 
     def __init__(self, sentence: Sentence, start: int) -> None:
         self.sentence, self.start = sentence, start
-        self.multiwords = sentence.multiwords
-        self.tokens: list[str] = []
-        done = 0
-        for first, last, form in self.multiwords:
-            self.tokens += *sentence.forms[done : first - 1], form
-            done = last
-        self.tokens += sentence.forms[done:]
+        self.multiwords, self.tokens = sentence.multiwords, sentence.tokens
         bare = unicodedata.normalize("NFD", SPACES.sub("", "\t".join(self.tokens)))
         # A token of spaces alone keeps one, so that every token has a place of its own.
         self.pieces = [piece or " " for piece in bare.split("\t")]
@@ -45,19 +39,10 @@ class Passage:
         self.spans = list(pairwise(accumulate(map(len, self.pieces), initial=start)))
         self.span_set = set(self.spans)
 
-    def token_words(self) -> Iterator[tuple[range, bool]]:
-        """For each token, the indices of its words, and whether it is a multiword token."""
-        ends = {first - 1: last for first, last, _ in self.multiwords}
-        word = 0
-        while word < len(self.sentence):
-            end = ends.get(word, word + 1)
-            yield range(word, end), word in ends
-            word = end
-
     def show(self, offset: int) -> str:
         """The line and the token that hold a character of the text."""
         token = sum(end <= offset for _, end in self.spans)
-        words, multiword = list(self.token_words())[token]
+        words, multiword = list(self.sentence.token_words())[token]
         place = replace(self.sentence, line=self.sentence.line - multiword).place(words[0])
         form, at = self.tokens[token], offset - self.spans[token][0]
         if len(form) > 2 * SHOWN:

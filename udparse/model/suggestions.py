@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from udparse.corpus.checks import sentence_key
+from udparse.corpus.identity import sentence_key
 from udparse.corpus.sentence import Sentence
 from udparse.model.confidence import probability
 from udparse.model.parser import Parser

@@ -8,8 +8,8 @@ from random import Random
 from statistics import stdev
 from typing import Any
 
-from udparse.corpus.checks import fingerprint
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.identity import fingerprint
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.mixture import Mixture, has_arcs
 from udparse.corpus.sentence import NO_HEAD, Sentence

@@ -3,13 +3,14 @@
 import logging
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from udparse.corpus.checks import fingerprint, require_sound, sentence_key
+from udparse.corpus.checks import require_sound
 from udparse.corpus.columns import FIELDS, TREE
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.identity import fingerprint, sentence_key
 from udparse.corpus.labels import BLANK
 from udparse.corpus.mixture import Mixture, has_arcs, subsample
 from udparse.corpus.sentence import Sentence
@@ -157,7 +158,7 @@ def _choose(
     if pool and large and not settings.zero_shot:
         log.info("%s is large enough to train alone. To mix it, raise budget=.", target.name)
         return {}, None
-    candidates = rank(target, pool, settings.scorer, settings.threads)
+    candidates = rank(target, pool, settings.scorer, settings.threads, settings.zero_shot)
     if not candidates:
         log.info(
             "There is no pool of other treebanks, so %s trains alone. For a pool, set UD_TREEBANKS "
@@ -165,8 +166,6 @@ def _choose(
             target.name,
         )
         return {}, None
-    if settings.zero_shot:  # it cannot train alone
-        candidates[0] = replace(candidates[0], recommended=True)
     print_ranking(candidates[:CANDIDATES_SHOWN], file=sys.stderr)
     best, threshold = candidates[0], create_scorer(settings.scorer).threshold
     if not best.recommended:
