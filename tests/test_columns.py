@@ -195,3 +195,8 @@ def test_an_edit_turns_its_word_into_its_lemma(word, lemma):
 def test_a_new_word_is_offered_the_edits_of_known_ones(word, lemma):
     pairs = {"gemacht": "machen", "evler": "ev", "atlar": "at"}
     assert lemma in Lemmatiser({w: {"X": pairs[w]} for w in pairs}).candidates(word).lemmas
+
+
+@pytest.mark.parametrize("broken", ["=a=b", "=", "Case=", " = x", "Case", "Case= "])
+def test_a_feature_without_a_name_or_a_value_is_not_learned(broken):
+    assert split_features(f"{broken}|number=sing") == ["Number=Sing"]

@@ -55,6 +55,7 @@ def rank(
     pool: Sequence[Corpus],
     scorer: Mapping[str, Any] | None = None,
     threads: int | None = None,
+    zero_shot: bool = False,
 ) -> list[Candidate]:
     """The usable candidates, best first. `threads` bounds the processes; `None` is every core."""
     judge = create_scorer(scorer)
@@ -66,8 +67,8 @@ def rank(
             judge.prepare(target, pool, threads)
         candidates = list(_candidates(judge, target, pool))
     candidates.sort(key=lambda candidate: (-candidate.score, candidate.name))
-    if candidates and not has_arcs(target.sentences):
-        log.info("%s has no trees, so the best candidate is recommended at any score.", target.name)
+    if candidates and (zero_shot or not has_arcs(target.sentences)):
+        log.info("%s gives no trees, so the best is recommended at any score.", target.name)
         candidates[0] = replace(candidates[0], recommended=True)
     return candidates
 

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +37,6 @@ class Formula:
         likeness = sum(weight * metrics[name] for name, weight in self.weights.items())
         return (self.intercept + likeness) * self.scale(metrics)
 
-    def interval(self, metrics: Mapping[str, float]) -> tuple[float, float]:
-        gain = self.gain(metrics)
-        return gain - self.margin, gain + self.margin
-
 
 @cache
 def fitted() -> dict[str, Any]:
@@ -53,6 +49,7 @@ class Gain:
     def __init__(self, threshold: float | None = None) -> None:
         self.threshold = fitted()["threshold"] if threshold is None else threshold
         self.formulas = [Formula(**fields) for fields in fitted()["formulas"]]
+        self._predict = lru_cache(maxsize=1)(self._predict_anew)
 
     def prepare(self, target: Corpus, pool: Sequence[Corpus], threads: int | None) -> None:
         formula = self._formula(own := Pair(target, target))
@@ -74,19 +71,18 @@ class Gain:
         prefetch(pool, threads)
 
     def score(self, target: Corpus, candidate: Corpus) -> float:
-        formula, metrics = self._measure(target, candidate)
-        return formula.gain(metrics)
+        return self._predict(target, candidate)[0]
 
     def interval(self, target: Corpus, candidate: Corpus) -> tuple[float, float]:
-        formula, metrics = self._measure(target, candidate)
-        return formula.interval(metrics)
+        gain, margin = self._predict(target, candidate)
+        return gain - margin, gain + margin
 
-    def _measure(self, target: Corpus, candidate: Corpus) -> tuple[Formula, dict[str, float]]:
+    def _predict_anew(self, target: Corpus, candidate: Corpus) -> tuple[float, float]:
         pair = Pair(target, candidate)
         pair.require_trees()
         formula = self._formula(pair)
         names = *formula.weights, "target_size", "supplement_size"
-        return formula, {name: pair.value(name) for name in names}
+        return formula.gain({name: pair.value(name) for name in names}), formula.margin
 
     def _formula(self, pair: Pair) -> Formula:
         """The first that the target has the annotation for."""

@@ -67,18 +67,18 @@ class Batch:
 class Batcher:
     def __init__(self, vocabulary: Vocabulary, architecture: Architecture) -> None:
         self.architecture = architecture
-        self.characters = _numbered(vocabulary.characters, FIRST_CHARACTER)
-        self.features = _numbered(vocabulary.features, 1)
-        self.tags = _numbered(vocabulary.tags)
-        self.relations = _numbered(vocabulary.relations)
+        self.characters = numbered(vocabulary.characters, FIRST_CHARACTER)
+        self.features = numbered(vocabulary.features, 1)
+        self.tags = numbered(vocabulary.tags)
+        self.relations = numbered(vocabulary.relations)
         if vocabulary.relations == [UNSPECIFIED]:  # training must compose what prediction will
             self.relations[BLANK] = 0
-        self.sources = _numbered(vocabulary.sources, 1)
+        self.sources = numbered(vocabulary.sources, 1)
         self._spell = lru_cache(maxsize=1 << 16)(self._spell_anew)
 
     def spell(self, sentences: Iterable[Sentence]) -> tuple[Spellings, dict[str, int]]:
         """The distinct words of the sentences, and the row of each."""
-        rows = _numbered(dict.fromkeys(chain.from_iterable(s.spellings for s in sentences)))
+        rows = numbered(dict.fromkeys(chain.from_iterable(s.spellings for s in sentences)))
         characters, word_features = zip(*map(self._spell, map(clip, rows)), strict=True)
         lengths = np.fromiter(map(len, characters), np.int64)
         return Spellings(
@@ -111,7 +111,7 @@ class Batcher:
         return (BOUNDARY, *known, BOUNDARY), tuple(map(self.features.get, names, repeat(0)))
 
 
-def _numbered(names: Iterable[str], first: int = 0) -> dict[str, int]:
+def numbered(names: Iterable[str], first: int = 0) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, first)}
 
 

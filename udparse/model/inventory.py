@@ -20,13 +20,16 @@ def attribute(feature: str) -> str:
 
 
 def split_features(cell: str) -> list[str]:
-    return [_tidy(feature) for feature in cell.split("|") if "=" in feature.strip()[1:-1]]
+    """Those that have both a name and a value."""
+    return list(filter(None, map(_tidy, cell.split("|"))))
 
 
 @lru_cache(maxsize=4096)
 def _tidy(feature: str) -> str:
     """In UD's letter case, however it was typed."""
     name, _, values = (part.strip() for part in feature.partition("="))
+    if not (name and values):
+        return ""
     spelt = UNIVERSAL.get(name.lower(), name[0].upper() + name[1:])
     if spelt != name or values[0].islower():
         values = ",".join(value.strip().capitalize() for value in values.split(","))
@@ -52,12 +55,14 @@ class Inventory:
         return Inventory(
             _joined(self.xpos, xpos) if xpos else {},
             _joined(self.feats, feats) if feats else {},
-            self._lemmas(target) if "lemma" in columns and _tagged(target, "lemmas") else {},
+            self._lemmas(target) if "lemma" in columns else {},
         )
 
     def _lemmas(self, target: Sequence[Sentence]) -> dict[str, dict[str, str]]:
-        known = {word: dict(lemmas) for word, lemmas in self.lemma.items()}
         seen = Counter(w for s in target for w in zip(s.spellings, s.upos, s.lemmas, strict=True))
+        if all(lemma == BLANK for _, _, lemma in seen):
+            return {}
+        known = {word: dict(lemmas) for word, lemmas in self.lemma.items()}
         for word, tag, lemma in sorted(seen, key=seen.__getitem__):  # the commonest stays
             if (tidy := tidy_lemma(lemma)) not in ("", BLANK):
                 known.setdefault(word, {})[tag] = tidy

@@ -12,7 +12,7 @@ from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
 from udparse.model.architecture import Architecture
 from udparse.model.arcs import IMPOSSIBLE
-from udparse.model.batch import UNLABELLED
+from udparse.model.batch import UNLABELLED, numbered
 from udparse.model.encoder import Encoded
 from udparse.model.inventory import Inventory, attribute
 from udparse.model.layers import Dropout, best, rows
@@ -58,11 +58,8 @@ class Labels(nn.Module):
 
     def __init__(self, size: int, tags_of: dict[str, list[str]]) -> None:
         super().__init__()
-        self.scores, self.tags_of, self.names = (
-            nn.Linear(size, len(tags_of)),
-            tags_of,
-            list(tags_of),
-        )
+        self.scores = nn.Linear(size, len(tags_of))
+        self.tags_of, self.names = tags_of, list(tags_of)
 
     @cached_property
     def penalties(self) -> Callable[[str], np.ndarray]:
@@ -81,7 +78,7 @@ class Labels(nn.Module):
 class Xpos(Labels):
     @cached_property
     def numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.names)}
+        return numbered(self.names)
 
     def choices(self, hidden: Tensor, sentences: Sequence[Sentence]) -> Iterator[Choice]:
         gold = np.array([self.numbers.get(x, UNLABELLED) for s in sentences for x in s.xpos])
@@ -100,7 +97,9 @@ class Features(Labels):
         groups: dict[str, list[int]] = {}
         for number, name in enumerate(self.names):  # an absence comes before its values
             groups.setdefault(attribute(name), []).append(number)
-        self.table, self.real = _padded(list(groups.values()))  # (attributes, most values)
+        sizes = np.array(list(map(len, groups.values())))
+        # (attributes, most values)
+        self.table, self.real = _padded(np.concatenate(list(groups.values())), sizes)
         self.places = {
             self.names[self.table[at]]: at for at in zip(*self.real.nonzero(), strict=True)
         }
@@ -155,8 +154,8 @@ class Lemmas(nn.Module):
         queries = rows(
             self.query(rows(hidden, np.array(words))), np.arange(len(words)).repeat(counts)
         )
-        real = np.arange(counts.max()) < counts[:, None]
-        return _masked(rows((cues * queries).sum(1), real.cumsum().reshape(real.shape) - 1), real)
+        table, real = _padded(np.arange(len(cues)), counts)
+        return _masked(rows((cues * queries).sum(1), table), real)
 
     def choices(self, hidden: Tensor, sentences: Sequence[Sentence]) -> Iterator[Choice]:
         pairs = chain.from_iterable(zip(s.spellings, s.lemmas, strict=True) for s in sentences)
@@ -180,12 +179,11 @@ class Lemmas(nn.Module):
         return lemmas
 
 
-def _padded(groups: list[list[int]]) -> tuple[Ints, np.ndarray]:
-    """The groups as rows of one length, and which cells are theirs."""
-    lengths = np.array(list(map(len, groups)))
+def _padded(values: Ints, lengths: Ints) -> tuple[Ints, np.ndarray]:
+    """The values as rows of these lengths, padded to the longest, and which cells are theirs."""
     real = np.arange(lengths.max()) < lengths[:, None]
     table = np.zeros(real.shape, np.int64)
-    table[real] = np.concatenate(groups)
+    table[real] = values
     return table, real
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 from anyascii import anyascii
 
@@ -31,14 +32,10 @@ def features(word: str) -> tuple[str, ...]:
     """The word and its endings as they are spelt, its romanised affixes, and its shape."""
     lower = word.lower()
     latin = anyascii(lower).lower() or lower
-    kinds = [
-        "A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c for c in word
-    ]
-    shape = re.sub(r"(.)\1+", r"\1\1", "".join(kinds))
     return (
         f"={lower}",
         f"~{latin}",
-        f"#{shape}",
+        f"#{_shape(''.join(map(_kind, word)))}",
         f"${lower[-1:]}",
         f"2{latin[-2:]}",
         f"3{latin[-3:]}",
@@ -46,6 +43,16 @@ def features(word: str) -> tuple[str, ...]:
         f"<{latin[:2]}",
         f"^{latin[:4]}",
     )
+
+
+@cache
+def _kind(c: str) -> str:
+    return "A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c
+
+
+@lru_cache(maxsize=4096)
+def _shape(kinds: str) -> str:
+    return re.sub(r"(.)\1+", r"\1\1", kinds)
 
 
 def count_words(sentences: Iterable[Sentence]) -> Counter[str]:
