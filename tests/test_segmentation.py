@@ -18,6 +18,8 @@ from udparse.corpus.treebank import find
 from udparse.errors import UserError
 from udparse.model.limits import require_within_limits
 from udparse.segmentation import segmenter as module
+from udparse.segmentation import token_ends
+from udparse.segmentation.examples import examples
 from udparse.segmentation.segmenter import FILE, Segmenter
 
 KINDS = "text", "lines", "tokens"
@@ -144,7 +146,7 @@ def test_pieces_and_blocks_lose_nothing(galician, monkeypatch, kind):
 @pytest.mark.parametrize("piece", ["do can ", "a" * 999, "a-" * 50, "中", "." * 99, "\u0301" * 999])
 def test_an_endless_line_streams_within_the_limits(galician, monkeypatch, piece, kind):
     monkeypatch.setattr(module, "BLOCK", 2000)
-    monkeypatch.setattr(module, "MOST_CHARACTERS", 20)
+    monkeypatch.setattr(token_ends, "MOST_CHARACTERS", 20)
     if kind == "text" or " " in piece:
         require_within_limits(next(galician.split(iter(lambda: piece, None), kind)))
     text = piece * (110_000 // len(piece) if len(piece) > 100 else 3000 // len(piece))
@@ -201,6 +203,19 @@ def test_targets_that_do_not_say_how_text_is_spaced(spacing):
     segmenter = Segmenter.learn(sentences, seed=0)
     assert forms(segmenter, "他们喜欢历史。我们学习。") == "他们 喜欢 历史 。 / 我们 学习 。"
     assert forms(segmenter, "L'eau de Mme. Li, là. Oui.") == "L' eau de Mme. Li , là . / Oui ."
+
+
+def test_the_spacing_that_a_typo_should_have_had_is_not_learned():
+    sentence = written("Hi , you+.")
+    remarked = replace(sentence, misc=("CorrectSpaceAfter=No", *sentence.misc[1:]))
+    assert examples([remarked]).atoms.text() == "Hi , you. "
+
+
+def test_segmenters_can_be_compared_on_sentences_with_no_text():
+    lines = ["Il va au=à/le port+."] * 3
+    sentences = list(map(written, lines))
+    assert learned(*lines).words_found(sentences) == 18
+    assert Segmenter().words_found(sentences) == 12
 
 
 @given(st.lists(st.lists(texts, min_size=1, max_size=4), max_size=3))

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -61,7 +62,7 @@ NAMES = "".join(CLASSES)
 WITHOUT_SPACES = "HKhT"
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Atoms or tokens, each with the blanks that follow it."""
 
     units: list[str]
@@ -70,20 +71,29 @@ class Run(NamedTuple):
     def text(self, start: int = 0, end: int | None = None) -> str:
         return "".join(map(str.__add__, self.units[start:end], self.blanks[start:end]))
 
-    def joined(self, ends: list[int]) -> "Run":
+    def joined(self, ends: list[int]) -> "Stretch":
         """Longer units, each of which stops before one of `ends`."""
         units, blanks = self
         longer = [
             units[start] if end - start == 1 else self.text(start, end - 1) + units[end - 1]
-            for start, end in zip([0, *ends], ends, strict=False)
+            for start, end in pairwise([0, *ends])
         ]
-        return Run(longer, [blanks[end - 1] for end in ends])
+        return Stretch(longer, [blanks[end - 1] for end in ends])
+
+    def gaps(self, by_line: bool = False) -> str:
+        """The kind of gap after each unit. A break is a blank line, or any line end `by_line`."""
+        enough = 1 if by_line else 2
+        kinds = {
+            blanks: BREAK if line_ends(blanks) >= enough else SPACE if blanks else GLUED
+            for blanks in set(self.blanks)
+        }
+        return "".join(map(kinds.__getitem__, self.blanks[:-1])) + BREAK
 
 
-def scan(text: str, pattern: str = ATOM) -> tuple[str, Run]:
+def scan(text: str, pattern: str = ATOM) -> tuple[str, Stretch]:
     """The blanks that start a text, and the rest of it."""
     parts = regex.split(pattern, text)
-    return parts[0], Run(parts[1::2], parts[2::2])
+    return parts[0], Stretch(parts[1::2], parts[2::2])
 
 
 @lru_cache(maxsize=1 << 15)

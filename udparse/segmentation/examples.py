@@ -7,11 +7,11 @@ from typing import NamedTuple
 import regex
 
 from udparse.corpus.sentence import Sentence
-from udparse.segmentation.characters import BLANKS, WITHOUT_SPACES, Run, class_of, folded, scan
-from udparse.segmentation.multiwords import TOKENS, WORDS
+from udparse.segmentation.analyses import TOKENS, WORDS
+from udparse.segmentation.characters import BLANKS, WITHOUT_SPACES, Stretch, class_of, folded, scan
+from udparse.segmentation.writing import NO_SPACE
 
-TEXT = r"#\s*text\s*=(.*)"
-WIDE = "、，：；（）「」『』《》"
+WIDE = "、，：；（）「」『』《》"  # marks that are written with no space
 
 
 class Token(NamedTuple):
@@ -21,7 +21,7 @@ class Token(NamedTuple):
 
 
 class Examples(NamedTuple):
-    atoms: Run
+    atoms: Stretch
     token_ends: list[int]  # in atoms
     analyses: list[str]  # one a token
     sentence_ends: list[int]  # in tokens
@@ -31,7 +31,7 @@ def examples(sentences: Sequence[Sentence]) -> Examples:
     stated = [_as_stated(sentence) for sentence in sentences]
     # A `# text` that only lists the tokens says nothing of how the language is written.
     has_spacing = any(_has_glue(tokens) for tokens, _ in stated)
-    found = Examples(Run([], []), [], [], [])
+    found = Examples(Stretch([], []), [], [], [])
     for tokens, from_text in stated:
         if tokens:
             trusted = _has_glue(tokens) or (from_text and has_spacing)
@@ -40,6 +40,7 @@ def examples(sentences: Sequence[Sentence]) -> Examples:
 
 
 def _add(found: Examples, tokens: list[Token]) -> None:
+    """Add a sentence. Tokens that part inside an atom become one, whose analysis parts them."""
     runs_on = not tokens[-1].spaced and any(class_of(t.form) in WITHOUT_SPACES for t in tokens)
     tokens[-1] = tokens[-1]._replace(spaced=not runs_on)
     written = [token.form + " " * token.spaced for token in tokens]
@@ -65,8 +66,7 @@ def _has_glue(tokens: list[Token]) -> bool:
 def _as_stated(sentence: Sentence) -> tuple[list[Token], bool]:
     """The tokens, and whether their spacing is that of a `# text` that matches them."""
     tokens = list(_tokens(sentence))
-    texts = (found[1] for line in sentence.comments if (found := regex.match(TEXT, line)))
-    text, spaced, at = _tidy(next(texts, "")), [], 0
+    text, spaced, at = _tidy(sentence.metadata.get("text") or ""), [], 0
     for token in tokens:
         if not text.startswith(token.form, at):
             return tokens, False
@@ -79,15 +79,14 @@ def _as_stated(sentence: Sentence) -> tuple[list[Token], bool]:
 def _tokens(sentence: Sentence) -> Iterator[Token]:
     """Spaced as MISC says. Words that are only blanks are left out."""
     rows = {line.partition("\t")[0]: line for _, line in sentence.inserts}
-    multiwords = {first - 1: (last, form) for first, last, form in sentence.multiwords}
-    start = 0
-    while start < len(sentence):
-        end, form = multiwords.get(start, (start + 1, sentence.forms[start]))
-        misc = rows.get(f"{start + 1}-{end}", "") + sentence.misc[end - 1]
-        words = filter(None, map(_tidy, sentence.forms[start:end] if end > start + 1 else [form]))
-        if form := _tidy(form):
-            yield Token(form, folded(WORDS.join(words) or form), "SpaceAfter=No" not in misc)
-        start = end
+    for token, (words, multiword) in zip(sentence.tokens, sentence.token_words(), strict=True):
+        misc = sentence.misc[words[-1]]
+        if multiword:
+            misc += "|" + rows.get(f"{words.start + 1}-{words.stop}", "").rpartition("\t")[2]
+        if form := _tidy(token):
+            parts = filter(None, map(_tidy, sentence.forms[words.start : words.stop]))
+            analysis = WORDS.join(parts) if len(words) > 1 else ""
+            yield Token(form, folded(analysis or form), NO_SPACE not in misc.split("|"))
 
 
 def _tidy(text: str) -> str:

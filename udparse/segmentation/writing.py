@@ -3,26 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
-from udparse.segmentation.characters import Run
-from udparse.segmentation.multiwords import Split
+from udparse.segmentation.analyses import Split
+from udparse.segmentation.characters import Stretch
 
 ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 NO_SPACE = "SpaceAfter=No"
 
 
-def sentence(
-    tokens: Run, places: range, splits: Mapping[int, Split], heading: list[str], before: str
-) -> Sentence:
-    """The tokens at `places`. `before` holds the blanks that start a text."""
-    units, blanks = (column[places.start : places.stop] for column in tokens)
+class Block(NamedTuple):
+    """Some text, segmented."""
+
+    before: str  # the blanks that start it
+    tokens: Stretch
+    splits: Mapping[int, Split]  # by the token's place
+    ends: list[int]  # of its sentences, in tokens
+
+
+def sentence_of(block: Block, start: int, end: int, heading: list[str]) -> Sentence:
+    units, blanks = (column[start:end] for column in block.tokens)
+    before, splits = "" if start else block.before, block.splits
     text = "".join([u + " " if b else u for u, b in zip(units, blanks, strict=True)]).rstrip(" ")
     forms: list[str] = []
     misc: list[str] = []
     inserts = []
-    for place, unit, spacing in zip(places, units, map(_after, blanks), strict=True):
+    for place, unit, spacing in zip(range(start, end), units, map(_after, blanks), strict=True):
         if place not in splits:
             forms.append(unit)
             misc.append(spacing)
