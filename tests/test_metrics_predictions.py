@@ -1,9 +1,12 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from run_folders import write_run
+from scipy import stats
 
 from udparse.plugin import Corpus, find, subsample
 from udparse_metrics.cache import fingerprint
@@ -37,6 +40,30 @@ def test_a_regression_equals_least_squares_by_hand():
     expected = {"las": new @ weights, "low": new @ weights - half, "high": new @ weights + half}
     assert found.line.expect(np.exp(5)) == pytest.approx(expected)
     assert regress("constant", np.ones(12), las, languages) is None
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_languages_predict_a_third_by_the_linear_form(seed):
+    x = np.random.default_rng(seed).uniform(1, 50, 3)
+    assert regress("x", x, 2 * x + 1, np.arange(3)).held_out_r2 == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_p_values_equal_those_of_scipy_stats(seed):
+    rng = np.random.default_rng(seed)
+    x, las = rng.normal(size=(2, 3 + seed))
+    found = regress("x", x - x.min(), las, np.arange(len(x)))
+    assert found.p_value == pytest.approx(stats.linregress(x, las).pvalue)
+    gains, predicted = rng.choice([0, 5], 30), np.arange(30) > 2 * seed
+    conditions = Conditions([Result(Corpus("t"), None, 0, Corpus("s"), g, g) for g in gains])
+    exact = stats.binomtest(sum(gains[~predicted] == 0), sum(~predicted))
+    assert conditions.outcome(predicted).p_value == pytest.approx(exact.pvalue)
+    assert conditions.outcome(np.ones(30, bool)).p_value == 1
+
+
+def test_fitting_does_not_wait_for_scipy_stats():
+    code = "import sys, udparse_metrics.regression, udparse_metrics.thresholds; print(*sys.modules)"
+    assert "scipy.stats" not in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 @pytest.mark.parametrize("seed", range(20))

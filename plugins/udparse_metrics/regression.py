@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import betainc, stdtrit  # scipy.stats takes most of a second to import
 
 from udparse.plugin import UserError
 from udparse_metrics.cache import prefetch
@@ -25,6 +26,12 @@ class Regression:
     held_out_r2: float | None
     linear_r2: float
     log_r2: float | None
+
+
+class _Fit(NamedTuple):
+    r2: float
+    slope: float
+    intercept: float
 
 
 def regress_all(results: Sequence[Result], threads: int | None = None) -> list[Regression]:
@@ -53,16 +60,30 @@ def regress(metric: str, values: NDArray, las: NDArray, languages: NDArray) -> R
     if not np.ptp(values) or not np.ptp(las):
         return None
     forms = [values, np.log(values)] if values.min() > 0 else [values]
-    fits = [stats.linregress(x, las) for x in forms]
-    r2 = [float(fit.rvalue**2) for fit in fits]
-    best = int(np.argmax(r2))
-    fit, x = fits[best], forms[best]
-    squares = float(np.square(x - x.mean()).sum())
-    margin = float(stats.t.ppf(0.975, len(x) - 2) * fit.stderr * squares**0.5)
-    slope, intercept = float(fit.slope), float(fit.intercept)
+    fits = [_least_squares(x, las) for x in forms]
+    best = _better(fits)
+    (r2, slope, intercept), x = fits[best], forms[best]
+    freedom, squares = len(x) - 2, float(np.square(x - x.mean()).sum())
+    error = (np.square(las - intercept - slope * x).sum() / freedom) ** 0.5
+    margin = float(stdtrit(freedom, 0.975) * error)
     line = Line(bool(best), slope, intercept, len(x), float(x.mean()), squares, margin)
-    held_out, log_r2 = _held_out(forms, las, languages), r2[1] if r2[1:] else None
-    return Regression(metric, line, r2[best], float(fit.pvalue), held_out, r2[0], log_r2)
+    p_value = float(betainc(freedom / 2, 0.5, 1 - r2))  # the slope's two-sided t-test
+    held_out, log_r2 = _held_out(forms, las, languages), fits[1].r2 if fits[1:] else None
+    return Regression(metric, line, r2, p_value, held_out, fits[0].r2, log_r2)
+
+
+def _least_squares(x: NDArray, las: NDArray) -> _Fit:
+    """A level line if either side is constant."""
+    if not np.ptp(x) or not np.ptp(las):
+        return _Fit(0.0, 0.0, float(las.mean()))
+    r = np.corrcoef(x, las)[0, 1]
+    slope = r * las.std() / x.std()
+    return _Fit(float(r**2), float(slope), float(las.mean() - slope * x.mean()))
+
+
+def _better(fits: list[_Fit]) -> int:
+    """The first in a tie. Every form fits two points alike, and rounding errors must not choose."""
+    return int(np.argmax([round(fit.r2, 9) for fit in fits]))
 
 
 def _held_out(forms: list[NDArray], las: NDArray, languages: NDArray) -> float | None:
@@ -72,12 +93,9 @@ def _held_out(forms: list[NDArray], las: NDArray, languages: NDArray) -> float |
         rest = languages != language
         if rest.sum() < 2:
             return None
-        if not np.ptp(forms[0][rest]) or not np.ptp(las[rest]):
-            predicted[~rest] = las[rest].mean()
-            continue
-        fits = [(stats.linregress(x[rest], las[rest]), x) for x in forms]
-        fit, x = max(fits, key=lambda found: found[0].rvalue ** 2)
-        predicted[~rest] = fit.intercept + fit.slope * x[~rest]
+        fits = [_least_squares(x[rest], las[rest]) for x in forms]
+        best = _better(fits)
+        predicted[~rest] = fits[best].intercept + fits[best].slope * forms[best][~rest]
     return float(1 - np.square(las - predicted).mean() / las.var())
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import bdtr  # scipy.stats takes most of a second to import
 
 from udparse.plugin import UserError
 from udparse_metrics.cache import prefetch
@@ -87,7 +87,7 @@ class Conditions:
         f1 = 200 * (predicted & truth).sum() / (predicted.sum() + truth.sum())
         # The baseline differs only where no improvement is predicted, and there one is right.
         differing, won = int((~predicted).sum()), int((~predicted & ~truth).sum())
-        p_value = stats.binomtest(won, differing).pvalue if differing else 1.0
+        p_value = min(1.0, 2 * bdtr(min(won, differing - won), differing, 0.5))
         picks = None if scores is None else sum(self._pick(scores, c) for c in self.choices)
         return Outcome(float(f1), float(100 * (predicted == truth).mean()), float(p_value), picks)
 
