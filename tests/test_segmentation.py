@@ -278,6 +278,7 @@ def test_the_kind_of_input_comes_from_the_key_or_the_name(cli, trained, tmp_path
     assert "input_format=conllu" in predict("a.txt", table).err
     assert "# text" not in predict("a.txt", table, "input_format=conllu").out
     assert "a.txt:2: the file is not UTF-8" in predict("a.txt", b"O can\n\xe9 bo").err
+    assert "a.txt:2: a NUL character" in predict("a.txt", b"O can\ncome\0").err
     assert "is empty" in predict("a.txt", b" \n").err
     (tagged, _) = parse(StringIO(predict("a.txt", story, "columns=upos").out))
     assert tagged.has_tags and not tagged.has_tree

@@ -13,6 +13,8 @@ from udparse.corpus.sentence import NO_HEAD
 COLUMNS, HEAD = 10, 6
 INSERT_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})(?![0-9])")
 INSERT_LINE = re.compile(r"\n([0-9]+[-.][0-9]+\t.*)")
+QUOTED_ID = re.compile(r'"[0-9][0-9.-]*"')
+SEPARATORS = {"spaces": None, "semicolons": ";", "commas": ","}
 
 Fault = tuple[int, str]  # the index of a line in the sentence, and what is wrong with it
 
@@ -59,9 +61,9 @@ def read_untidy(lines: list[str], conllx: bool) -> Table:
         cells = _tidied(line.split("\t"))
         if conllx:  # the Universal Dependency Treebank has a sentence whose first id is `o1`
             cells[0] = cells[0].lstrip(ascii_letters) or cells[0]
-        if len(cells) != COLUMNS:
-            faults.append((index, _width_fault(line, len(cells))))
-            insert = INSERT_ID.match(cells[0])
+        if len(cells) != COLUMNS or QUOTED_ID.match(line):
+            faults.append((index, _column_fault(line, len(cells))))
+            insert = INSERT_ID.match(cells[0].lstrip('"'))
             cells = [insert[0] if insert else str(expected), *[BLANK] * (COLUMNS - 1)]
         if INSERT_ID.fullmatch(cells[0]):
             inserts.append((len(words), "\t".join(cells)))
@@ -137,9 +139,12 @@ def _tidied(cells: list[str]) -> list[str]:
     return [cell or BLANK for cell in tidied]
 
 
-def _width_fault(line: str, width: int) -> str:
-    if width < COLUMNS <= len(line.split()) and line.lstrip()[0].isdigit():
-        return "columns are separated by spaces here. CoNLL-U needs tabs between them."
+def _column_fault(line: str, width: int) -> str:
+    if QUOTED_ID.match(line):
+        return "cells are in quotes here, as a spreadsheet may save them. Save it without quotes."
+    for name, separator in SEPARATORS.items():
+        if width < COLUMNS <= len(line.split(separator)) and line.lstrip()[0].isdigit():
+            return f"columns are separated by {name} here. CoNLL-U needs tabs between them."
     return f"{width} column{'s' * (width != 1)}, where CoNLL-U has {COLUMNS}, separated by tabs."
 
 

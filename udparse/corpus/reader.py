@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from udparse.corpus.blocks import blocks, paragraphs
-from udparse.corpus.cells import COLUMNS, Table, read_tidy, read_untidy
+from udparse.corpus.cells import COLUMNS, Fault, Table, read_tidy, read_untidy
 from udparse.corpus.labels import tidy_relation, tidy_tag
 from udparse.corpus.sentence import CONLLX_MARK, Sentence, sentence_id
 from udparse.errors import UserError
@@ -22,6 +22,7 @@ from udparse.files import STANDARD_INPUT
 CONLLX_SUFFIXES = (".conll", ".conllx")
 SUFFIXES = (".conllu", *CONLLX_SUFFIXES)
 NOT_UTF8 = "the file is not UTF-8. Save it again with that encoding."
+HAS_NUL = "a NUL character. Delete it or, if the file is not UTF-8, save it with that encoding."
 COMMENTS = re.compile(r"(?:#.*(?<!\t)\n)*")
 
 
@@ -115,14 +116,14 @@ def parse(
         yield replace(held, trailer=tuple(comments)) if comments else held
 
 
-def undecodable_line(text: str) -> int | None:
-    """How many lines come before the first bytes that were not UTF-8, if any were not."""
+def encoding_fault(text: str) -> Fault | None:
+    """The first line that was not UTF-8 text, if any was not."""
     try:
         text.encode()
-        start = text.find("\0")  # as in UTF-16, whose ASCII letters pass for UTF-8
     except UnicodeEncodeError as error:
-        start = error.start
-    return None if start < 0 else text.count("\n", 0, start)
+        return text.count("\n", 0, error.start), NOT_UTF8
+    # The ASCII letters of UTF-16 pass for UTF-8.
+    return None if (start := text.find("\0")) < 0 else (text.count("\n", 0, start), HAS_NUL)
 
 
 def _tables(
@@ -130,10 +131,9 @@ def _tables(
 ) -> Iterator[tuple[int, Sequence[str], Table | None]]:
     """The number of each table's first line, the comments above it, and the table, if any."""
     for line, paragraph in paragraphs(stream, path):
-        if (index := undecodable_line(paragraph)) is not None:
+        if fault := encoding_fault(paragraph):
             legible = paragraph.encode(errors="replace").decode().split("\n")
-            cause = NOT_UTF8 + " It has NUL characters, as UTF-16 does." * ("\0" in paragraph)
-            yield line, legible, Table((), (), (), [(index, cause)])
+            yield line, legible, Table((), (), (), [fault])
             continue
         start = COMMENTS.match(paragraph).end()  # type: ignore[union-attr]  # it always matches
         if table := read_tidy(paragraph[start:]):

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from udparse.corpus.reader import NOT_UTF8, open_bytes, undecodable_line
+from udparse.corpus.reader import encoding_fault, open_bytes
 from udparse.errors import UserError
 from udparse.files import STANDARD_INPUT
 
@@ -17,8 +17,9 @@ def read_text(path: Path) -> Iterator[str]:
     with open_bytes(path) as raw, io.TextIOWrapper(raw, "utf-8", "surrogateescape", "") as stream:
         piece = stream.read(1 << 16).removeprefix("\ufeff")
         while piece:
-            if (index := undecodable_line(piece)) is not None:
-                raise UserError(f"{name}:{line + index}: {NOT_UTF8}")
+            if fault := encoding_fault(piece):
+                index, cause = fault
+                raise UserError(f"{name}:{line + index}: {cause}")
             yield piece
             line += piece.count("\n")
             piece = stream.read(1 << 16)
