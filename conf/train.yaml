@@ -33,7 +33,7 @@ seed: 0
 
 # What does not change the model
 out: null              # null: runs/TARGET, or runs/sweep
-threads: null          # null: every core
+threads: null          # null: one to train, and every core for the rest
 device: auto
 devices: 1             # more: that many GPUs or CPU processes share each batch
 format: table

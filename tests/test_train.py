@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
@@ -13,6 +14,7 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
+from udparse.training.progress import Progress
 from udparse.training.schedule import draw, plan
 from udparse.training.settings import settings_from
 
@@ -93,6 +95,16 @@ def test_the_seed_decides_the_model_and_dev_and_test_sets_do_not(train, tmp_path
     reseeded, _ = train("supplements=none", "seed=1", out="c")
     assert weights(first) == weights(again) != weights(reseeded)
     assert "las" in results(again)["dev"]
+
+
+@pytest.mark.parametrize(("threads", "used"), [("null", 1), ("2", 2)])
+def test_training_steps_take_one_thread_unless_asked(train, monkeypatch, threads, used):
+    seen = set()
+    monkeypatch.setattr(
+        Progress, "on_train_batch_start", lambda *_: seen.add(torch.get_num_threads())
+    )
+    train("supplements=none", f"threads={threads}")
+    assert seen == {used}
 
 
 def test_json_is_all_that_standard_output_holds(train):

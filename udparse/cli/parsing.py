@@ -19,12 +19,14 @@ from udparse.files import open_output, user_path
 from udparse.model.folder import find_model
 from udparse.model.limits import require_within_limits
 from udparse.segmentation.reading import TEXT_SUFFIX, read_text
+from udparse.threads import limit_threads, torch_threads
 
 if TYPE_CHECKING:
     from udparse.model.parser import Parser
 
 InputFormat = Literal["conllu", "text", "lines", "tokens"]
 WORD_LINE = re.compile(r"^1(?:\t[^\t\n]+){9}$", re.MULTILINE)
+MOST_WORKERS = 4  # each holds a chunk in memory
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +35,20 @@ class Job(NamedTuple):
     parser: "Parser"
     sentences: Iterator[Sentence]
     output: TextIO
+    workers: int
 
 
 @contextmanager
 def open_job(
-    model: str, input: str, input_format: InputFormat | None, output: str | None, device: str
+    model: str,
+    input: str,
+    input_format: InputFormat | None,
+    output: str | None,
+    threads: int | None,
+    device: str,
 ) -> Iterator[Job]:
     """The model is slow to load, so the mistakes that can be found without it are found first."""
+    cores = limit_threads(threads)
     folder, files = find_model(model), _files(input, input_format)
     parser = cache(partial(_load, folder, device))
     with open_output(output, [*files, *folder.iterdir()]) as stream:
@@ -48,7 +57,10 @@ def open_job(
             name = "Standard input" if input == "-" else input
             raise UserError(f"{name} is empty: it has no sentences.")
         require_within_limits(first)
-        yield Job(parser(), chain([first], sentences), stream)
+        # Whole chunks side by side scale better than the small products inside one do.
+        workers = 1 if parser().pretrained else min(cores, MOST_WORKERS)
+        with torch_threads(cores if parser().pretrained else 1):
+            yield Job(parser(), chain([first], sentences), stream, workers)
 
 
 def _files(input: str, input_format: InputFormat | None) -> list[Path]:

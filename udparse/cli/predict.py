@@ -1,7 +1,4 @@
 from udparse.cli.parsing import InputFormat, open_job
-from udparse.threads import limit_threads
-
-MOST_WORKERS = 4  # each holds a chunk in memory
 
 
 def predict(
@@ -43,12 +40,6 @@ def predict(
       udparse predict model=runs/hsb input=treebank.conllu columns=[lemma,feats]
       udparse predict model=runs/hsb input=half-done.conllu keep=true confidence=true
     """
-    cores = limit_threads(threads)
-    with open_job(model, input, input_format, output, device) as (parser, sentences, stream):
-        import torch
-
-        # Whole chunks side by side scale better than the small products inside one do.
-        workers = 1 if parser.pretrained else min(cores, MOST_WORKERS)
-        torch.set_num_threads(cores // workers)
-        for sentence in parser.stream(sentences, keep, confidence, workers, columns):
-            stream.write(sentence.to_conllu())
+    with open_job(model, input, input_format, output, threads, device) as job:
+        for sentence in job.parser.stream(job.sentences, keep, confidence, job.workers, columns):
+            job.output.write(sentence.to_conllu())

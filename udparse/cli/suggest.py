@@ -6,7 +6,6 @@ from udparse.corpus.identity import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.selection import Budget
-from udparse.threads import limit_threads
 
 log = logging.getLogger(__name__)
 
@@ -42,18 +41,18 @@ def suggest(
       udparse suggest model=runs/mine input=stories.txt words=500 output=next.conllu
     """
     budget = Budget(count=count, words=words)
-    limit_threads(threads)
-    with open_job(model, input, input_format, output, device) as (parser, sentences, stream):
+    with open_job(model, input, input_format, output, threads, device) as job:
         from udparse.model.suggestions import by_usefulness
 
+        parser = job.parser
         parser.require_arc_scorer()
         seen = set(parser.provenance["target_sentences"])
-        pool = [sentence for sentence in sentences if fingerprint(sentence) not in seen]
+        pool = [sentence for sentence in job.sentences if fingerprint(sentence) not in seen]
         if not pool:
             raise UserError(f"{input} has no sentence that the model was not trained on.")
-        chosen = budget.take(by_usefulness(parser, pool), default=20)
+        chosen = budget.take(by_usefulness(parser, pool, job.workers), default=20)
         for sentence in parser.stream(map(_standalone, chosen), keep=True, confidence=True):
-            stream.write(sentence.to_conllu())
+            job.output.write(sentence.to_conllu())
     log.info("Chose %d of %d sentences.", len(chosen), len(pool))
 
 

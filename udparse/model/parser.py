@@ -101,11 +101,12 @@ class Parser:
             else:
                 yield analysis.sentence
 
-    def analyse(self, sentences: Iterable[Sentence]) -> list[Analysis]:
+    def analyse(self, sentences: Iterable[Sentence], workers: int = 1) -> list[Analysis]:
         """For scoring: nothing is left of the annotation, but for a delexicalised model's tags."""
         hidden = FIELDS.keys() - ({"upos"} if self.network.architecture.delexicalized else ())
         work = partial(self._annotate, columns=self.columns, keep=False)
-        return [found for _, found in map_chunks(work, (blanked(s, hidden) for s in sentences), 1)]
+        blank = (blanked(sentence, hidden) for sentence in sentences)
+        return [found for _, found in map_chunks(work, blank, workers)]
 
     def require_arc_scorer(self) -> None:
         if not self.network.arcs:

@@ -13,7 +13,9 @@ LEFT_AFTER_COVERING = 0.3  # the share of its worth that a word keeps once a cho
 OVERHEAD = 3  # in words: what opening a sentence costs, so that fragments do not win
 
 
-def by_usefulness(parser: Parser, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+def by_usefulness(
+    parser: Parser, sentences: Sequence[Sentence], workers: int = 1
+) -> Iterator[Sentence]:
     """The distinct sentences, greedily, by what correcting them would teach for each word read.
 
     A word is worth the root of the errors that the parser expects on it in all the sentences.
@@ -21,7 +23,7 @@ def by_usefulness(parser: Parser, sentences: Sequence[Sentence]) -> Iterator[Sen
     distinct = list({sentence_key(sentence): sentence for sentence in reversed(sentences)}.values())
     words = [[word.lower() for word in sentence.spellings] for sentence in distinct]
     errors: Counter[str] = Counter()
-    for forms, analysis in zip(words, parser.analyse(distinct), strict=True):
+    for forms, analysis in zip(words, parser.analyse(distinct, workers), strict=True):
         doubts = 1 - probability(analysis.evidence, parser.calibration)
         for form, doubt in zip(forms, doubts.tolist(), strict=True):
             errors[form] += doubt

@@ -27,7 +27,7 @@ from udparse.model.pretrained import PretrainedEncoder
 from udparse.model.store import choose_device, load
 from udparse.model.vocabulary import Vocabulary
 from udparse.signals import Stopped
-from udparse.threads import limit_threads
+from udparse.threads import limit_threads, torch_threads
 from udparse.training.data import MixtureData
 from udparse.training.module import ParserModule
 from udparse.training.progress import Progress
@@ -55,7 +55,9 @@ def fit(
     epochs = plan(settings.recipe, mixture, settings.fine_tune, trained=bool(settings.init))
     module = ParserModule(parser, settings.recipe, epochs, settings.seed)
     progress = Progress(epochs)
-    with warnings.catch_warnings():
+    # Steps are small: more threads gain little, and stall each other when the machine is busy.
+    threads = max(1, (settings.threads or 1) // settings.devices)
+    with warnings.catch_warnings(), torch_threads(threads):
         _hush()
         trainer = pl.Trainer(
             accelerator=device.type,
@@ -96,7 +98,7 @@ def _processes(devices: int, device: torch.device) -> dict[str, Any]:
     first = device.index or 0
     if device.type != "cpu" and first + devices > torch.accelerator.device_count():
         raise UserError(f"This machine has too few GPUs for devices={devices}. Name fewer.")
-    limit_threads(max(1, torch.get_num_threads() // devices))
+    limit_threads(torch.get_num_threads())
     return {
         "devices": devices if device.type == "cpu" else list(range(first, first + devices)),
         # Lightning's default way to start them would run the whole command again in each.
