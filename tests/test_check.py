@@ -105,6 +105,16 @@ def test_labels_give_warnings_and_leave_the_status_alone(save, check):
     assert [(row["label"], row["places"]) for row in report["rare"]] == [("zzz", ["a.conllu:64"])]
 
 
+def test_a_misspelt_feature_is_named_once_and_a_languages_own_is_not(save, check):
+    own = replace(GOOD, feats=("NumForm=Word|Number[psor]=Sing", "tense=past", "NounType=Class"))
+    slips = replace(GOOD, feats=("_", "Mood=Ind|Numbr=Sing", "Caes=Acc|Numbr=Plur"))
+    assert_found(
+        check(save(own, slips, slips))["warnings"],
+        (8, "s2", "'Numbr'. Did you mean Number?"),
+        (9, "s2", "'Caes'. Did you mean Case?"),
+    )
+
+
 def test_another_scheme_is_named_once(save, check, cli):
     file = save(*[OTHER_SCHEME] * 5)
     report = check(file)

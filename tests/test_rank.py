@@ -105,7 +105,7 @@ def test_a_target_without_trees_is_ranked_on_what_it_has(cli, tmp_path, strip, f
     [
         ({"name": "cosin"}, "Did you mean cosine"),
         ({"name": "cosine", "family": "char"}, "Did you mean chars"),
-        ({"name": "klcpos3", "family": "pos"}, "Unknown option"),
+        ({"name": "klcpos3", "family": "pos"}, "Unknown klcpos3 option"),
         ({"threshold": "high"}, "must be a number"),
         ({"name": "sameness", "language": "elvish"}, "Unknown language"),
         ({"name": "cosine_ttr", "fitted": __file__}, "udparse thresholds"),

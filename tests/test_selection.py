@@ -134,8 +134,8 @@ def test_options_reach_the_steps_of_a_chain(selection, kind):
     ("selection", "message"),
     [
         ({"name": "perplexty"}, "Did you mean perplexity.*\n.*coverage"),
-        ({"name": "[reorder,random]", "threshold": 1}, "option of reorder or random 'threshold'"),
-        ({"name": "[reorder,random]", "reorder.count": 1}, "option of reorder 'count'"),
+        ({"name": "[reorder,random]", "threshold": 1}, "reorder or random option 'threshold'"),
+        ({"name": "[reorder,random]", "reorder.count": 1}, "reorder option 'count'"),
         ({"name": "random", "count": 0}, "at least 1"),
         ({"name": "coverage", "threshold": 6}, "at most 1"),
         ({"name": "reorder", "rules": "ADJ:after"}, "TAG:relation:HEAD_TAG:side"),

@@ -48,7 +48,7 @@ def create(group: str, name: str, options: Mapping[str, Any]) -> Any:
     """The plugin, made with the user's options."""
     plugin = load(group, name)
     with blaming(group, name):
-        return build(plugin, options, f"option of {name}")
+        return build(plugin, options, f"{name} option")
 
 
 @contextmanager

@@ -73,7 +73,7 @@ def create_strategies(selection: Mapping[str, Any], seed: int) -> list[Step]:
     plain = {option for options in accepted.values() for option in options}
     for key in given:
         if key.partition(".")[0] not in plain and not key.startswith(tuple(f"{n}." for n in names)):
-            raise unknown(f"option of {' or '.join(names)}", key, plain)
+            raise unknown(f"{' or '.join(names)} option", key, plain)
 
     def step(name: str) -> Step:
         shared = {"seed": seed} | given

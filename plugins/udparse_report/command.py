@@ -21,7 +21,8 @@ def report(
     Keys:
       runs=    a sweep's folder, a run's, or any folder with runs somewhere below it
       output=  the page (report.html); the table goes beside it, ending in .tsv
-      format=  table (default) prints each target's best condition; json prints them all
+      format=  table (default) prints each target's baseline and its highest-scoring supplement;
+               json prints every condition
 
     Examples:
       udparse report runs=runs/study output=study.html
@@ -49,7 +50,12 @@ def report(
             {"format_version": FORMAT_VERSION, "conditions": rows, "left_out": study.left_out}
         )
     else:
-        best = [study.row(s, target, target.best) for s in study.setups for target in s.targets]
+        best = [
+            study.row(setup, target, condition)
+            for setup in study.setups
+            for target in setup.targets
+            for condition in filter(None, [target.baseline, *target.supplemented[:1]])
+        ]
         shown = [key for key in PRINTED if any(row[key] for row in best)]
         print_table([{key: row[key] for key in shown} for row in best], digits=1)
     log.info("Wrote %s and %s.", page, table)

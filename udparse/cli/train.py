@@ -27,7 +27,11 @@ def train(*arguments: str) -> None:
       pool=          the candidates for auto (default: every other treebank on disk)
       scorer=        how auto ranks them; see `udparse plugins`
       budget=        the most words that auto takes, from up to five of them (default: 60000)
+      cap=           the most words of each supplement
       selection=     train on chosen sentences of the supplements, or of the pool
+      target_words=  train on a random sample of the target; likewise target_sentences=
+      zero_shot=     true does not train on the target
+      fine_tune=     false leaves out the last phase, on the target alone
       recipe=        default, quick or dissertation
       columns=       which of lemma, xpos and feats to learn beside tags and trees, such as [lemma]
                      (default: all that the target has; none with quick or dissertation)

@@ -1,6 +1,7 @@
 """What is broken or unusual in a corpus."""
 
 import logging
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from difflib import get_close_matches
 from itertools import chain
 
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.labels import BLANK, CONLLX_TAGS, RELATIONS, ROOT, TAGS, universal
+from udparse.corpus.labels import BLANK, CONLLX_TAGS, FEATURES, RELATIONS, ROOT, TAGS, universal
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
@@ -17,6 +18,7 @@ from udparse.errors import UserError
 log = logging.getLogger(__name__)
 
 PROBLEMS_SHOWN, TYPOS_SHOWN = 10, 3
+FEATURE_NAME = re.compile(r"(?:^|\|)\s*(\w+)")
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,22 @@ def label_problems(sentences: Sequence[Sentence], column: Labels) -> Iterator[Pr
         cause += f". Did you mean {intended}?" if intended else "."
         for sentence, word in uses:
             yield Problem.at(sentence.place(word), sentence.comments, cause)
+
+
+def feature_problems(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    """The first use of each name that is one slip from a universal one. Any other may be meant."""
+    first = {cell: s for s in reversed(sentences) for cell in s.feats}
+    known, named = {name.lower(): name for name in FEATURES}, set()
+    for cell in dict.fromkeys(chain.from_iterable(sentence.feats for sentence in sentences)):
+        for name in FEATURE_NAME.findall(cell):
+            if (typed := name.lower()) not in known and typed not in named:
+                named.add(typed)
+                swapped = [other for other in known if sorted(other) == sorted(typed)]
+                for other in swapped or get_close_matches(typed, known, n=1, cutoff=0.83):
+                    sentence = first[cell]
+                    cause = f"unknown feature {name!r}. Did you mean {known[other]}?"
+                    place = sentence.place(sentence.feats.index(cell))
+                    yield Problem.at(place, sentence.comments, cause)
 
 
 def root_problems(sentence: Sentence) -> Iterator[Problem]:

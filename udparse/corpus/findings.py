@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from udparse.corpus.checks import examine, label_problems, labels, root_problems
+from udparse.corpus.checks import examine, feature_problems, label_problems, labels, root_problems
 from udparse.corpus.identity import sentence_key
 from udparse.corpus.labels import BLANK
 from udparse.corpus.reader import Problem
@@ -66,6 +66,7 @@ class Findings:
             for label, uses in column.uses(sentences, rare).items():
                 places = [sentence.place(word) for sentence, word in uses]
                 self.rare.append(about | {"label": label, "uses": len(uses), "places": places})
+        self.warnings += feature_problems(sentences)
         if not relations.other_scheme:
             self.warnings += (found for sentence in sentences for found in root_problems(sentence))
 

@@ -1,4 +1,4 @@
-"""The universal tags and relations, and how a label is tidied as it is read."""
+"""The universal tags, relations and features, and how a label is tidied as it is read."""
 
 from functools import lru_cache
 
@@ -13,6 +13,11 @@ RELATIONS = frozenset(
     """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
     dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
     punct reparandum root vocative xcomp""".split()  # noqa: SIM905
+)
+# Those that the CoNLL 2018 shared task scored. Treebanks may add their own.
+FEATURES = frozenset(
+    """Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person
+    Polarity Polite Poss PronType Reflex Tense VerbForm Voice""".split()  # noqa: SIM905
 )
 
 

@@ -1,18 +1,14 @@
-"""What the CoNLL 2018 measures see of a sentence. The three lists are the shared task's."""
+"""What the CoNLL 2018 measures see of a sentence. The lists are the shared task's."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from udparse.corpus.labels import RELATIONS, universal
+from udparse.corpus.labels import FEATURES, RELATIONS, universal
 from udparse.corpus.sentence import Sentence
 
 FUNCTION_RELATIONS = frozenset({"aux", "case", "cc", "clf", "cop", "det", "mark"})
 CONTENT_RELATIONS = RELATIONS - FUNCTION_RELATIONS - {"punct"}
-FEATURES = frozenset(
-    """Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood Number NumType Person
-    Polarity Polite Poss PronType Reflex Tense VerbForm Voice""".split()  # noqa: SIM905
-)
 
 
 class Columns(NamedTuple):

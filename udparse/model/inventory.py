@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from udparse.corpus.columns import blanked
-from udparse.corpus.labels import BLANK
+from udparse.corpus.labels import BLANK, FEATURES
 from udparse.corpus.sentence import Sentence
-from udparse.evaluation.columns import FEATURES
 from udparse.model.lemmas import tidy_lemma
 
 UNIVERSAL = {name.lower(): name for name in FEATURES}

@@ -129,7 +129,7 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
         return {} if settings.init and not (settings.pool or settings.selection) else None
     entries = listed(settings.supplements) if settings.supplements != "none" else []
     wanted = [
-        build(Supplement, e, "key of a supplement") if isinstance(e, dict) else Supplement(str(e))
+        build(Supplement, e, "supplement key") if isinstance(e, dict) else Supplement(str(e))
         for e in entries or ()
     ]
     if any(not each.weight > 0 or (each.cap is not None and each.cap < 1) for each in wanted):
