@@ -6,13 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from hydra import compose, initialize_config_module
 from hypothesis import given
 from hypothesis import strategies as st
-from test_train import BRIEFLY, RELATED, TARGET, results, write
+from test_train import RELATED, TARGET, write
 
+from udparse.cli.overrides import for_hydra
 from udparse.plugin import Corpus, Sentence
 from udparse.ranking import Candidate, rank
+from udparse.training.auto import LARGE
 from udparse.training.budget import DRAWN, MOST_SOURCES, share_out
+from udparse.training.run import wired
+from udparse.training.settings import settings_from
+from udparse.training.sources import gather
 from udparse_metrics.gain import fitted
 from udparse_metrics.pairs import Pair
 
@@ -49,6 +55,11 @@ def test_a_larger_target_or_a_smaller_supplement_promises_less():
     assert gain(TARGET.train, RELATED) < usual
 
 
+def test_sentences_that_are_yet_to_be_annotated_do_not_lower_the_gain():
+    waiting = [Sentence.of(sentence.forms) for sentence in TARGET.test] * 20
+    assert gain([*TARGET.train, *waiting], RELATED) == pytest.approx(gain(TARGET.train, RELATED))
+
+
 def test_rank_gives_intervals_and_says_when_the_target_is_too_small(cli, tmp_path):
     outcome = cli("rank", "target=sample_target", "format=json")
     assert all(c["low"] < c["score"] < c["high"] for c in json.loads(outcome.out)["candidates"])
@@ -75,24 +86,62 @@ def test_a_mixture_keeps_to_its_budget_and_to_what_is_recommended(pool, budget):
         for n, (score, words) in enumerate(sorted(pool, reverse=True))
     ]
     usable = [c.corpus for c in candidates if c.recommended][:MOST_SOURCES]
-    chosen = share_out(candidates, 1, budget)
+    chosen = share_out(candidates, 1, budget, lambda corpus: corpus.words)
     assert set(chosen) <= set(usable)
     assert sum(each.cap for each in chosen.values()) == min(budget, sum(c.words for c in usable))
     assert all(0 < each.weight <= 1 for each in chosen.values())
     assert sum(each.cap * each.weight for each in chosen.values()) <= DRAWN * budget + 5
 
 
-def test_auto_mixes_several_sources_by_merit_and_leaves_a_large_target_alone(cli, tmp_path):
+def gathered(*keys):
+    with initialize_config_module("udparse_conf", version_base="1.3"):
+        settings = settings_from(compose("train", for_hydra(["threads=1", *keys])))
+    return gather(wired(settings)).mixture
+
+
+@pytest.fixture
+def pool(tmp_path):
     near = write(tmp_path / "near.conllu", RELATED.sentences[::2])
     far = write(tmp_path / "far.conllu", map(mirrored, RELATED.sentences[1::2]))
-    keys = "train", *BRIEFLY, f"pool=[{far},{near},sample_unrelated]"
-    assert not cli(*keys, "budget=600", f"out={tmp_path / 'mixed'}").status
-    first, second = results(tmp_path / "mixed")["data"]["supplements"]
-    assert (first["name"], second["name"]) == ("near", "far")
-    assert second["words"] < first["words"] < 620 - second["words"]
-    assert "large enough" in cli(*keys, "budget=200", f"out={tmp_path / 'alone'}").err
-    assert results(tmp_path / "alone")["supplements"] == []
-    for name, key in ("unseen", "zero_shot=true"), ("any", "scorer.threshold=-inf"):
-        budget = "budget=200" if name == "unseen" else "budget=600"
-        assert not cli(*keys, budget, key, f"out={tmp_path / name}").status
-        assert "near" in results(tmp_path / name)["supplements"]
+    return f"pool=[{far},{near},sample_unrelated]"
+
+
+def test_auto_mixes_several_sources_by_merit(pool):
+    first, second = gathered(pool, "budget=600", "scorer.threshold=0").supplements[:2]
+    assert (first.name, second.name) == ("near", "far")
+    assert second.words < first.words < 620 - second.words
+
+
+def test_what_a_cap_leaves_is_drawn_in_every_pass(pool):
+    assert set(gathered(pool, "cap=100").weights) == {1}
+
+
+@pytest.mark.parametrize(
+    "keys", ["budget=100", "scorer.threshold=-inf", "zero_shot=true scorer.threshold=inf"]
+)
+def test_auto_takes_the_best_at_any_budget_or_threshold(pool, keys):
+    assert gathered(pool, *keys.split()).supplements[0].name == "near"
+
+
+def test_a_large_target_trains_alone_unless_the_budget_is_larger(pool, tmp_path):
+    copies = LARGE // TARGET.train.words + 1
+    large = write(tmp_path / "large.conllu", TARGET.train.sentences * copies)
+    keys = f"target={large}", pool, "scorer.threshold=-inf"
+    assert not gathered(*keys).supplements
+    assert gathered(*keys, "budget=10000000").supplements
+
+
+def test_auto_passes_over_a_candidate_that_cannot_be_trained_on(tmp_path):
+    endless = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
+    long = write(tmp_path / "long.conllu", [*RELATED.sentences * 3, endless])
+    chosen = gathered(f"pool=[{long},sample_related]").supplements
+    assert [corpus.name for corpus in chosen] == ["sample_related"]
+
+
+def test_auto_never_takes_the_test_set_that_the_target_was_copied_from(tmp_path, monkeypatch):
+    monkeypatch.setenv("UD_TREEBANKS", str(tmp_path))
+    for code, sentences in ("gl_own", TARGET.test), ("pt_other", RELATED):
+        (tmp_path / code).mkdir()
+        write(tmp_path / code / f"{code}-ud-test.conllu", sentences)
+    mine = write(tmp_path / "mine.conllu", TARGET.test.sentences[:20])
+    assert [corpus.name for corpus in gathered(f"target={mine}").supplements] == ["pt_other"]

@@ -42,8 +42,8 @@ def desk(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_work(page, desk, cli):
     shown = commands(page) if page.name != "building.md" else []
-    code = re.findall(r"```python\n(import udparse.*?)```", page.read_text("utf-8"), re.DOTALL)
-    if any("model=runs/hsb" in command for command in shown) or code:
+    code = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    if any("model=runs/hsb" in command for command in shown) or "runs/hsb" in "".join(code):
         shown.insert(0, ["train", "target=hsb_ufal", "out=runs/hsb"])
     for command in shown:
         if command[0] == "train":
@@ -52,7 +52,7 @@ def test_a_pages_commands_work(page, desk, cli):
         outcome = cli(*command)
         assert not outcome.status, (command, outcome.err)
     for block in code:
-        exec(block, {})
+        exec(block, {"__name__": __name__})
 
 
 def test_every_link_leads_somewhere():

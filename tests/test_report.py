@@ -266,6 +266,15 @@ def test_names_stay_text(runs, tmp_path, report, visit):  # noqa: F811
     assert "\t=" not in path.with_suffix(".tsv").read_text("utf-8").replace('"', "")
 
 
+def test_a_table_of_the_users_is_not_overwritten(sweep, runs, cli, tmp_path):
+    keys = "report", f"runs={runs}", f"output={tmp_path / 'notes.html'}"
+    assert not cli(*keys).status
+    assert not cli(*keys).status
+    (notes := tmp_path / "notes.tsv").write_text("word\tgloss\n", encoding="utf-8")
+    assert "would be lost" in cli(*keys).err
+    assert notes.read_text(encoding="utf-8") == "word\tgloss\n"
+
+
 def test_mistakes_name_the_way_out(runs, cli, tmp_path):
     assert "not a folder" in cli("report", f"runs={runs}").err
     write_run(runs / "alone")

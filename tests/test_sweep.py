@@ -46,6 +46,22 @@ def copy(source, name):
     return shutil.copy(source, name)
 
 
+def test_screening_plans_the_mixture_that_auto_will_take(plan):
+    rows = plan("budget=500", "scorer.threshold=-inf", "hydra/sweeper=screen")
+    (row,) = (row for row in rows.values() if row["supplements"])
+    assert row["supplements"] == ["sample_related", "sample_unrelated"]
+    assert row["words"] == find("sample_target").train.words + 500
+
+
+def test_a_sweep_from_a_model_notices_that_its_pool_was_edited(cli, trained):
+    keys = "train", "-m", *TINY, f"init={trained}", f"pool={copy(RELATED, 'pool.conllu')}", "out=s"
+    assert not cli(*keys).status
+    Path("pool.conllu").write_text(
+        "".join(s.to_conllu() for s in find(str(RELATED)).train.sentences[:99])
+    )
+    assert "different run" in cli(*keys).err
+
+
 def test_screening_adds_a_baseline_a_seed_and_skips_what_will_not_help(plan, cli):
     rows = plan(BOTH, "seed=0,1", *SCREEN)
     assert sorted(launched(rows)) == [

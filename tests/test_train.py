@@ -65,6 +65,12 @@ def test_the_main_job_leaves_a_parser_and_its_scores(trained):
     assert [curve[0]["phase"], curve[-1]["phase"]] == ["1", "2"]
 
 
+def test_a_test_set_that_the_model_of_init_had_as_a_supplement_is_named(trained, train, tmp_path):
+    held = write(tmp_path / "held.conllu", RELATED.sentences[:7])
+    _, outcome = train(f"init={trained}", f"test={held}")
+    assert "7 of the test sentences are trained on too" in outcome.err
+
+
 def test_a_model_is_json_and_safetensors_that_say_what_it_learned_from(trained):
     files = sorted(path.name for path in (trained / "model").iterdir())
     text = (trained / "model/model.json").read_text(encoding="utf-8")

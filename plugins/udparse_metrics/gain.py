@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from udparse.plugin import Corpus, UserError
+from udparse.plugin import NO_HEAD, Corpus, UserError
 from udparse_metrics.cache import prefetch
 from udparse_metrics.pairs import Pair
 
@@ -43,6 +43,12 @@ def fitted() -> dict[str, Any]:
     return json.loads(FITTED.read_bytes())
 
 
+@lru_cache(maxsize=1)
+def _attached(target: Corpus) -> int:
+    """The words that a parser can learn a head from. Those yet to be annotated teach nothing."""
+    return sum(len(sentence) - sentence.heads.count(NO_HEAD) for sentence in target)
+
+
 class Gain:
     """The gain in LAS to expect, from likeness in word order and in romanised spelling."""
 
@@ -60,7 +66,8 @@ class Gain:
                 target.name,
                 ", ".join(formula.weights),
             )
-        if (words := own.value("target_size")) < fitted()["trusted_words"]:
+        words = _attached(target) if formula is self.formulas[0] else own.value("target_size")
+        if words < fitted()["trusted_words"]:
             log.warning(
                 "%s is too small for the order to be trusted: it has %d words, and below %d other "
                 "sentences of the language would often give another order.",
@@ -81,8 +88,8 @@ class Gain:
         pair = Pair(target, candidate)
         pair.require_trees()
         formula = self._formula(pair)
-        names = *formula.weights, "target_size", "supplement_size"
-        return formula.gain({name: pair.value(name) for name in names}), formula.margin
+        metrics = {name: pair.value(name) for name in (*formula.weights, "supplement_size")}
+        return formula.gain(metrics | {"target_size": _attached(target)}), formula.margin
 
     def _formula(self, pair: Pair) -> Formula:
         """The first that the target has the annotation for."""

@@ -1,6 +1,7 @@
 """`udparse report`."""
 
 import logging
+from pathlib import Path
 from typing import Any, Literal
 
 from udparse.plugin import UserError, open_output, print_json, print_table, print_tsv, user_path
@@ -34,11 +35,14 @@ def report(
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise UserError(f"output={output} must name a file that ends in .html, such as study.html.")
 
+    if (table := page.with_suffix(".tsv")).is_file() and not _is_ours(table):
+        raise UserError(f"{table} is not a report's table, and would be lost. Change output=.")
+
     from udparse_metrics.results import warn
     from udparse_report.page import render
     from udparse_report.study import read_study
 
-    study, table = read_study(folder), page.with_suffix(".tsv")
+    study = read_study(folder)
     warn(study.left_out)
     rows = study.rows()
     with open_output(str(page)) as html, open_output(str(table)) as tsv:
@@ -59,6 +63,11 @@ def report(
         shown = [key for key in PRINTED if any(row[key] for row in best)]
         print_table([{key: row[key] for key in shown} for row in best], digits=1)
     log.info("Wrote %s and %s.", page, table)
+
+
+def _is_ours(table: Path) -> bool:
+    with table.open("rb") as stream:
+        return stream.readline().rstrip().endswith(b"\tformat_version")
 
 
 def _cell(value: Any) -> Any:

@@ -23,7 +23,7 @@ SYNONYMS = {"tree": TREE, "lemmas": {"lemma"}, "features": {"feats"}}
 def named_columns(names: Iterable[str] | str) -> frozenset[str]:
     """The columns that a user means by these names, in any letter case."""
     found: set[str] = set()
-    for name in map(str, [names] if isinstance(names, str) else names):
+    for name in map(str, [names] if isinstance(names, str | int | float) else names):
         if name.lower() not in FIELDS | SYNONYMS:
             raise unknown("column", name, [*FIELDS, "tree"])
         found |= SYNONYMS.get(name.lower(), {name.lower()})

@@ -145,8 +145,13 @@ def _in_folder(folder: Path) -> Treebank | None:
     name = (codes.pop() if len(codes) == 1 else "") or folder.resolve().name
     splits: dict[str, list[Path]] = {"train": [], "dev": [], "test": []}
     for file in files:
-        splits[["train", *SPLIT.findall(file.name)][-1].lower()].append(file)
+        splits[split_of(file)].append(file)
     return Treebank(name, *(Corpus(name, found) if found else None for found in splits.values()))
+
+
+def split_of(file: Path) -> str:
+    """`train`, `dev` or `test`, by the file's name."""
+    return ["train", *SPLIT.findall(file.name)][-1].lower()
 
 
 def _matches(pattern: Path) -> list[Path]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from udparse.corpus.checks import require_sound
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence
@@ -10,6 +12,13 @@ from udparse.errors import UserError
 
 MOST_WORDS = 2_000
 MOST_CHARACTERS = 100_000
+
+
+def load(corpus: Corpus) -> None:
+    """Read a corpus whole, and refuse it unless a parser can learn from it or be scored on it."""
+    require_sound(corpus)
+    for sentence in corpus.sentences:
+        require_within_limits(sentence)
 
 
 def require_within_limits(sentence: Sentence) -> None:

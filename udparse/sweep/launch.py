@@ -70,15 +70,17 @@ class Engine:
             return threads if self.options.n_jobs == -1 else effective_n_jobs(self.options.n_jobs)
         return max(1, threads // (self.options.cpus_per_task or 1)) if self.kind == LOCAL else 1
 
-    def _threads(self, asked: int | None) -> int:
+    def _threads(self, asked: int | None) -> int | None:
         """They never depend on how many jobs are left, since they can change a model."""
         if self.kind == SLURM:
             return asked or self.options.cpus_per_task or 1
-        return max(1, (asked or cores()) // self.workers)
+        if self.kind in (JOBLIB, LOCAL):
+            return max(1, (asked or cores()) // self.workers)
+        return asked
 
     def _overrides(self, jobs: Sequence[Job]) -> Iterator[tuple[str, list[str]]]:
         for number, job in enumerate(jobs, 1):
-            told = [f"threads={self._threads(job.settings.threads)}"]
+            told = [f"threads={self._threads(job.settings.threads) or 'null'}"]
             told += [f"++sweep.name='{job.name}'", f"++sweep.number={number}"]
             told += [f"++sweep.score={job.score!r}"] * (job.score is not None)
             yield job.name, [*job.overrides, *told]

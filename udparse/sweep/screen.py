@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from udparse.corpus.corpus import Corpus
@@ -12,6 +12,8 @@ from udparse.errors import UserError
 from udparse.ranking import Candidate, create_scorer, rank, scorer_name
 from udparse.sweep.job import Job, is_baseline
 from udparse.sweep.survey import Survey, blaming, sample_key
+from udparse.training.budget import share_out
+from udparse.training.settings import Settings, Supplement
 
 
 @dataclass
@@ -83,15 +85,25 @@ class Screen:
     def _fill(self, job: Job, candidates: Sequence[Candidate]) -> None:
         if not candidates:
             raise UserError("There is no supplement that can be scored. Name another.")
-        settings, best = job.settings, max(candidates, key=lambda candidate: candidate.score)
+        candidates = sorted(candidates, key=lambda candidate: (-candidate.score, candidate.name))
+        settings, best = job.settings, candidates[0]
         job.score = best.score
         if not job.supplements:  # the ranking chooses
-            job.supplements = [best.corpus.name]
-            options = self.survey.candidates(settings)[best.corpus]
-            job.words += self.survey.words(best.corpus, settings, options)
+            chosen = self._mixture(settings, candidates)
+            job.supplements = [corpus.name for corpus in chosen]
+            job.words += sum(each.cap or 0 for each in chosen.values())
         train = self.survey.treebank(settings).train
         if train and [f.resolve() for f in train.files] == [f.resolve() for f in best.corpus.files]:
             job.score, job.launched, job.reason = None, False, "the target itself"
+
+    def _mixture(self, settings: Settings, ranking: list[Candidate]) -> dict[Corpus, Supplement]:
+        """What `auto` would take by this ranking, and at least its best."""
+        return share_out(
+            [replace(ranking[0], recommended=True), *ranking[1:]],
+            create_scorer(self.scorer).threshold,
+            settings.budget,
+            lambda corpus: self.survey.words(corpus, settings, Supplement(corpus.name)),
+        )
 
     def _choose(self, rivals: Sequence[Job], transfer: bool) -> None:
         """Among the jobs that share a baseline. Those with the same supplements go together."""

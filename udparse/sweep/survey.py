@@ -14,6 +14,7 @@ from udparse.corpus.mixture import subsample
 from udparse.corpus.treebank import Treebank, find_pool
 from udparse.errors import UserError
 from udparse.model.folder import WEIGHTS, find_model
+from udparse.model.limits import load
 from udparse.ranking import create_scorer
 from udparse.selection import create_strategies
 from udparse.sweep.job import Job, condition, is_baseline
@@ -114,7 +115,7 @@ class Survey:
 
     def candidates(self, settings: Settings) -> dict[Corpus, Supplement]:
         """A job's supplements, or the pool that it will choose them from."""
-        if is_baseline(settings) or (settings.supplements == "auto" and settings.init):
+        if is_baseline(settings) or (settings.supplements == "auto" and not settings.reads_pool):
             return {}
         if settings.supplements == "auto":
             treebank, names = self.treebank(settings), sources.listed(settings.pool)
@@ -168,7 +169,7 @@ def _loaded(corpus: Corpus) -> Corpus:
     if not all(file.is_file() for file in corpus.files):
         raise UserError(f"{corpus.name} is a pipe, which only one job could read. Save it first.")
     loaded = Corpus(corpus.name, corpus.files)
-    sources.load(loaded)
+    load(loaded)
     return loaded
 
 

@@ -1,7 +1,7 @@
 """How `supplements=auto` shares its budget of words among the recommended candidates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from udparse.corpus.corpus import Corpus
 from udparse.ranking import Candidate
@@ -12,16 +12,17 @@ DRAWN = 1 / 3  # of the budget, in a pass: new sentences teach more than the sam
 
 
 def share_out(
-    candidates: Sequence[Candidate], threshold: float, budget: int
+    candidates: Sequence[Candidate], threshold: float, budget: int, size: Callable[[Corpus], int]
 ) -> dict[Corpus, Supplement]:
     """The best candidates, each by the square of its margin over the scorer's threshold.
 
-    What a small one cannot fill goes to the others. None is drawn more than once a pass.
+    What one cannot fill, for its `size`, goes to the others. None is drawn more than once a pass.
     """
-    best = [c for c in candidates[:MOST_SOURCES] if c.recommended]
-    floor = max(threshold, candidates[-1].score - 1) if best else 0  # a threshold may be -inf
+    if not (best := [c for c in candidates[:MOST_SOURCES] if c.recommended]):
+        return {}
+    floor = min(max(threshold, candidates[-1].score - 1), best[-1].score)  # finite, for any
     claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
-    caps = _shared(budget, claims, {corpus: corpus.words for corpus in claims})
+    caps = _shared(budget, claims, {corpus: size(corpus) for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)
     return {
         corpus: Supplement(corpus.name, max(drawn[corpus], 1) / caps[corpus], caps[corpus])

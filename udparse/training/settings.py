@@ -93,6 +93,11 @@ class Settings:
         """The columns to learn. Tags and trees are learned whether or not they are among them."""
         return named_columns(self.recipe.columns if self.columns is None else self.columns)
 
+    @property
+    def reads_pool(self) -> bool:
+        """A trained model has had its supplements, unless the user asks for a new choice."""
+        return self.supplements == "auto" and bool(not self.init or self.pool or self.selection)
+
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""
         if self.format not in ("table", "json"):

@@ -1,13 +1,11 @@
 """From a run's settings to its data: find, check, rank, select and mix. No torch."""
 
 import logging
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from udparse.corpus.checks import require_sound
 from udparse.corpus.columns import FIELDS, TREE
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import fingerprint, sentence_key
@@ -17,16 +15,16 @@ from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
 from udparse.model.folder import describe, find_model
-from udparse.model.limits import require_tags, require_within_limits
+from udparse.model.limits import load, require_tags
 from udparse.options import build
-from udparse.ranking import create_scorer, print_ranking, rank
+from udparse.ranking import create_scorer
 from udparse.selection import create_strategies, run_strategies
-from udparse.training.budget import share_out
+from udparse.training.auto import choose
 from udparse.training.settings import Settings, Supplement
 
 log = logging.getLogger(__name__)
 
-CANDIDATES_SHOWN = 5
+SEEN = ("target_sentences", "supplement_sentences")  # in a model's provenance
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,17 @@ class Data:
     score: float | None  # of the best supplement that `auto` chose
 
     @cached_property
-    def seen(self) -> set[str]:
-        """The fingerprints of the target's sentences that the model will have been trained on."""
-        return {*self.earlier.get("target_sentences", ()), *map(fingerprint, self.mixture.target)}
+    def seen(self) -> dict[str, list[str]]:
+        """The fingerprints of the sentences that the model will have been trained on."""
+        own, others = [self.mixture.target], self.mixture.supplements
+        return {
+            key: sorted({*self.earlier.get(key, ()), *(fingerprint(s) for c in used for s in c)})
+            for key, used in zip(SEEN, (own, others), strict=True)
+        }
+
+    @property
+    def seen_earlier(self) -> set[str]:
+        return {each for key in SEEN for each in self.earlier.get(key, ())}
 
     def describe(self) -> dict[str, Any]:
         target = self.treebank
@@ -62,10 +68,8 @@ def gather(settings: Settings) -> Data:
     target = treebank.train or Corpus.of(treebank.name, ())
     target = subsample(target, settings.seed, settings.target_sentences, settings.target_words)
     score = None
-    if named is None and strategies:
-        named = {c: Supplement(c.name) for c in _usable(find_pool(treebank, listed(settings.pool)))}
-    elif named is None:
-        named, score = _choose(settings, treebank, target)
+    if named is None:
+        named, score = choose(settings, target, find_pool(treebank, listed(settings.pool)))
 
     held_out = {sentence_key(s) for split in (treebank.dev, treebank.test) for s in split or ()}
     if settings.folds:
@@ -95,7 +99,7 @@ def gather(settings: Settings) -> Data:
         require_tags(s for split in (treebank.dev, treebank.test) for s in split or ())
     earlier = describe(find_model(settings.init))["provenance"] if settings.init else {}
     data = Data(treebank, used, mixture, text, earlier, score)
-    _warn_of_seen(treebank, data.seen)
+    _warn_of_seen(treebank, data.seen_earlier.union(map(fingerprint, target)))
     return data
 
 
@@ -125,8 +129,7 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
     """The corpora that `supplements=` names, or None where they are still to be chosen."""
     create_scorer(settings.scorer)
     if settings.supplements == "auto":
-        # A trained model has had its supplement, unless the user asks for a new choice.
-        return {} if settings.init and not (settings.pool or settings.selection) else None
+        return None if settings.reads_pool else {}
     entries = listed(settings.supplements) if settings.supplements != "none" else []
     wanted = [
         build(Supplement, e, "supplement key") if isinstance(e, dict) else Supplement(str(e))
@@ -143,59 +146,6 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
 
 def listed(value: Any) -> list[Any] | None:
     return value if value is None or isinstance(value, list) else [value]
-
-
-def _choose(
-    settings: Settings, treebank: Treebank, target: Corpus
-) -> tuple[dict[Corpus, Supplement], float | None]:
-    if not target.sentences:
-        raise UserError(
-            f"{target.name} has no training set to choose a supplement by. Name one with "
-            "supplements=."
-        )
-    pool = find_pool(treebank, listed(settings.pool))
-    large = 2 * sum(len(s) for s in target if s.has_tree) >= settings.budget
-    if pool and large and not settings.zero_shot:
-        log.info("%s is large enough to train alone. To mix it, raise budget=.", target.name)
-        return {}, None
-    candidates = rank(target, pool, settings.scorer, settings.threads, settings.zero_shot)
-    if not candidates:
-        log.info(
-            "There is no pool of other treebanks, so %s trains alone. For a pool, set UD_TREEBANKS "
-            "to a UD release's folder, name corpora with pool=, or see `udparse fetch --help`.",
-            target.name,
-        )
-        return {}, None
-    print_ranking(candidates[:CANDIDATES_SHOWN], file=sys.stderr)
-    best, threshold = candidates[0], create_scorer(settings.scorer).threshold
-    if not best.recommended:
-        reason = f"the best of {len(candidates)}, scores {best.score:.3f} against a threshold of"
-        log.info("Nothing will help: %s, %s %.3f. Training alone.", best.name, reason, threshold)
-        return {}, None
-    chosen = share_out(candidates, threshold, settings.budget)
-    for each in chosen.values():
-        each.cap = min(filter(None, [each.cap, settings.cap]))
-        log.info("Chose %s: %s words, with weight %.2f.", each.corpus, f"{each.cap:,}", each.weight)
-    return chosen, best.score
-
-
-def load(corpus: Corpus) -> None:
-    require_sound(corpus)
-    for sentence in corpus.sentences:
-        require_within_limits(sentence)
-
-
-def _usable(pool: list[Corpus]) -> list[Corpus]:
-    """A pool's corpora that can be read. Nobody named them, so a broken one stops nothing."""
-    usable = []
-    for corpus in pool:
-        try:
-            load(corpus)
-        except UserError as error:
-            log.warning("Skipping %s", " ".join(str(error).split("\n")[:2]))
-        else:
-            usable.append(corpus)
-    return usable
 
 
 def _unseen(corpus: Corpus, held_out: set[Any]) -> Corpus:

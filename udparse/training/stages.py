@@ -68,7 +68,7 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
 
 
 def deal_folds(settings: Settings, data: Data) -> list[set[str]]:
-    target, seen = data.mixture.target, data.earlier.get("target_sentences", [])
+    target, seen = data.mixture.target, data.seen_earlier
     return folds.deal(target, settings.folds, seen, settings.seed) if settings.folds else []
 
 
@@ -103,7 +103,7 @@ def _provenance(data: Data, facts: dict[str, Any]) -> dict[str, Any]:
     return {
         "udparse": version("udparse"),
         "corpora": [*data.earlier.get("corpora", []), *corpora],
-        "target_sentences": sorted(data.seen),
+        **data.seen,
     }
 
 
