@@ -1,4 +1,4 @@
-"""Test scores with `supplements=none`, beside Gokcen's. It resumes, and two can run at once.
+"""Test scores of a condition, beside Gokcen's for the target alone. Two can run at once.
 
 python -m benchmarks.accuracy dissertation
 python -m benchmarks.accuracy trees [TREEBANK ...]
@@ -11,8 +11,13 @@ import sys
 from pathlib import Path
 from statistics import mean
 
+from hydra import compose, initialize_config_module
+
 from benchmarks.measure import WORK, Cost, Table, measure
 from udparse.display import print_table
+from udparse.training.run import wired
+from udparse.training.settings import settings_from
+from udparse.training.sources import gather
 
 SMALL = ["hsb_ufal", "kk_ktb", "kmr_mg", "bxr_bdt", "olo_kkpp", "lt_hse", "mr_ufal", "ta_ttb"]
 MEDIUM = ["te_mtg", "mt_mudt", "ug_udt"]
@@ -48,6 +53,13 @@ def run_folder(condition: str, treebank: str) -> Path:
     trained(condition, treebank)
     out = WORK / f"{condition}-{treebank}"
     return out if (out / "results.json").exists() else _train(condition, treebank)[0]
+
+
+def usual(treebank: str) -> str:
+    """The condition of the default run, which is the run alone where auto takes no supplement."""
+    with initialize_config_module("udparse_conf", version_base="1.3"):
+        settings = wired(settings_from(compose("train", [f"target={treebank}"])))
+    return "default" if gather(settings).supplements else "alone"
 
 
 def _train(condition: str, treebank: str) -> tuple[Path, Cost]:

@@ -1,7 +1,8 @@
 """UDPipe 1.4 and spaCy behind one command line, each with its own defaults.
 
 `udpipe` and `spacy` read gold tokens and predict UPOS and trees. `udpipe_full` reads raw text and
-predicts every column, and `udpipe_tokenizer` only segments.
+predicts every column, and `udpipe_tokenizer` only segments. `brief` trains a model of the same size
+as `train` does, in few passes, for timing its predictions.
 
 python -m benchmarks.peers udpipe train MODEL TRAIN DEV
 python -m benchmarks.peers spacy predict MODEL INPUT OUTPUT
@@ -24,6 +25,14 @@ def udpipe_train(model: Path, train: Path, dev: Path) -> None:
 
 def udpipe_full_train(model: Path, train: Path, dev: Path) -> None:
     train_udpipe(model, train, dev, "", "", "")
+
+
+def udpipe_brief(model: Path, train: Path, dev: Path) -> None:
+    train_udpipe(model, train, dev, "none", f"{UPOS_ONLY};iterations=2", "iterations=1")
+
+
+def udpipe_full_brief(model: Path, train: Path, dev: Path) -> None:
+    train_udpipe(model, train, dev, "epochs=10", "iterations=2", "iterations=1")
 
 
 def udpipe_tokenizer_train(model: Path, train: Path) -> None:
@@ -73,7 +82,11 @@ def word_rows(path: Path) -> Iterator[list[list[str]]]:
         yield [row for row in rows if row[0].isdigit()]
 
 
-def spacy_train(model: Path, train: Path, dev: Path) -> None:
+def spacy_brief(model: Path, train: Path, dev: Path) -> None:
+    spacy_train(model, train, dev, {"training.max_steps": 400})
+
+
+def spacy_train(model: Path, train: Path, dev: Path, changes: dict[str, Any] | None = None) -> None:
     import spacy
     from spacy.cli.init_config import init_config
     from spacy.cli.train import train as fit
@@ -81,7 +94,7 @@ def spacy_train(model: Path, train: Path, dev: Path) -> None:
 
     model.mkdir(exist_ok=True)
     vocab = spacy.blank("xx").vocab
-    overrides: dict[str, Any] = {}
+    overrides = dict(changes or {})
     for split, path in {"train": train, "dev": dev}.items():
         docs = [
             Doc(

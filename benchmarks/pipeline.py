@@ -10,16 +10,12 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from hydra import compose, initialize_config_module
 from udtools import udeval
 
-from benchmarks.accuracy import run_folder, trained
+from benchmarks.accuracy import run_folder, trained, usual
 from benchmarks.measure import WORK, Table, measure
 from udparse.corpus.treebank import find
 from udparse.display import print_table
-from udparse.training.run import wired
-from udparse.training.settings import settings_from
-from udparse.training.sources import gather
 
 TABLE = Table("pipeline")
 BESIDE_UDPIPE = "lt_hse", "ta_ttb", "ug_udt", "mt_mudt", "fr_partut", "tr_imst"
@@ -69,19 +65,13 @@ def udpipe() -> None:
         print_table([*rows, {"treebank": "mean"} | _mean(rows, (*MEASURES, "cpu_seconds"))])
 
 
-def _mixes(name: str) -> bool:
-    """Where auto takes no supplement, the default run is the run alone."""
-    with initialize_config_module("udparse_conf", version_base="1.3"):
-        return bool(gather(wired(settings_from(compose("train", [f"target={name}"])))).supplements)
-
-
 def stanza() -> None:
     with (Path(__file__).parent / "reference/published.tsv").open(encoding="utf-8") as stream:
         published = [r for r in csv.DictReader(stream, delimiter="\t") if "Stanza" in r["system"]]
     rows = [
         {"treebank": row["target"], "Stanza": row["test_las"]}
         | {"alone": scored("alone", row["target"])["LAS"]}
-        | {"default": scored("default" if _mixes(row["target"]) else "alone", row["target"])["LAS"]}
+        | {"default": scored(usual(row["target"]), row["target"])["LAS"]}
         for row in published
     ]
     print_table([*rows, {"treebank": "mean"} | _mean(rows, ("Stanza", "alone", "default"))])

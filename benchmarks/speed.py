@@ -2,10 +2,12 @@
 
 python -m benchmarks.speed [JOB ...]    # a JOB is the start of a job's name
 
-The text is French that nothing was tuned on, and the parsers are trained on `fr_partut`.
+The text is French that nothing was tuned on, and the parsers are trained on `fr_partut`. Default
+training is timed by `accuracy`, and sweeps by `sweep`.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,16 +17,14 @@ from itertools import chain, cycle
 from pathlib import Path
 
 from benchmarks.accuracy import run_folder
-from benchmarks.compare import peer_row
 from benchmarks.measure import WORK, Table, measure
-from benchmarks.pipeline import udpipe_model
 from udparse import registry
 from udparse.corpus.treebank import find
 from udparse.display import print_table
 
 TABLE, FOLDER, TRAINED_ON = Table("speed"), WORK / "speed", "fr_partut"
 WORDS = {"small": 100, "medium": 10_000, "large": 100_000, "x10": 1_000_000, "pool": 0}
-EVERY, BOTH, SLOW = ("small", "large", "x10"), ("small", "large"), ("small", "medium")
+EVERY, SLOW = ("small", "large", "x10"), ("small", "medium", "large")
 KINDS = {
     "conllu": lambda sentence: sentence.to_conllu(),
     "text": lambda sentence: sentence.metadata["text"] + " ",
@@ -38,6 +38,7 @@ MODELS = {
     "pretrained": "pretrained=xlm-roberta-base",
 }
 OUTPUT = FOLDER / "output"
+CACHED = "rank scorer=", "regress", "thresholds"  # timed once their corpora are counted
 
 
 @dataclass
@@ -79,14 +80,21 @@ def predict(name: str, kind: str, *keys: str) -> Callable[[str], list[object]]:
 
 
 def peer(system: str, kind: str, size: str) -> list[object]:
-    udpipe_model(TRAINED_ON) if system == "udpipe_full" else peer_row(system, TRAINED_ON)
-    files = WORK / f"{system}-{TRAINED_ON}", source(size, kind), OUTPUT
-    return ["benchmarks.peers", system, "predict", *files]
+    if not (trained := FOLDER / system).exists():
+        splits = (split.files[0] for split in (find(TRAINED_ON).train, find(TRAINED_ON).dev))
+        measure("benchmarks.peers", system, "brief", trained, *splits)
+    return ["benchmarks.peers", system, "predict", trained, source(size, kind), OUTPUT]
 
 
 def command(*words: str) -> Callable[[str], list[object]]:
     """`{0}` in a key is the input, and `{1}` the model with every column."""
     return lambda size: ["udparse", *(w.format(source(size), model("all columns")) for w in words)]
+
+
+def train(size: str) -> list[object]:
+    shutil.rmtree(out := FOLDER / "run", ignore_errors=True)
+    alone = "supplements=none", "dev=none", "test=none", "recipe=quick", "threads=1"
+    return ["udparse", "train", f"target={source(size)}", *alone, f"out={out}"]
 
 
 def udeval(kind: str, size: str) -> list[object]:
@@ -109,37 +117,38 @@ def evaluate(kind: str, size: str) -> list[object]:
 
 def jobs() -> Iterator[Job]:
     yield Job("predict, tags and trees", EVERY, predict("tags and trees", "conllu"))
-    yield Job("predict, tags and trees: spaCy", BOTH, partial(peer, "spacy", "conllu"))
-    yield Job("predict, tags and trees: UDPipe", BOTH, partial(peer, "udpipe", "conllu"))
+    yield Job("predict, tags and trees: spaCy", EVERY, partial(peer, "spacy", "conllu"))
+    yield Job("predict, tags and trees: UDPipe", EVERY, partial(peer, "udpipe", "conllu"))
     yield Job("predict, all columns from text", EVERY, predict("all columns", "text"))
-    yield Job("predict, all columns from text: UDPipe", BOTH, partial(peer, "udpipe_full", "text"))
+    yield Job("predict, all columns from text: UDPipe", EVERY, partial(peer, "udpipe_full", "text"))
     for kind in "conllu", "lines", "tokens":
-        yield Job(f"predict, all columns from {kind}", BOTH, predict("all columns", kind))
+        yield Job(f"predict, all columns from {kind}", EVERY, predict("all columns", kind))
     for key in "keep=true", "confidence=true":
-        yield Job(f"predict {key}", BOTH, predict("all columns", "conllu", key))
+        yield Job(f"predict {key}", EVERY, predict("all columns", "conllu", key))
     for name in MODELS:
         yield Job(
-            f"predict, {name}", SLOW if name == "pretrained" else BOTH, predict(name, "conllu")
+            f"predict, {name}", SLOW if name == "pretrained" else EVERY, predict(name, "conllu")
         )
     yield Job(
         "parser.parse(text)",
-        BOTH,
+        EVERY,
         lambda size: ["benchmarks.api", model("all columns"), source(size, "text")],
     )
     for kind, name in ("conllu", "same tokens"), ("text", "other tokens"):
-        yield Job(f"evaluate, {name}", EVERY if kind == "text" else BOTH, partial(evaluate, kind))
-        yield Job(f"evaluate, {name}: udeval", BOTH, partial(udeval, kind))
+        yield Job(f"evaluate, {name}", EVERY, partial(evaluate, kind))
+        yield Job(f"evaluate, {name}: udeval", EVERY, partial(udeval, kind))
     output, target = f"output={OUTPUT}", "target=sample_target"
-    yield Job("suggest", BOTH, command("suggest", "model={1}", "input={0}", output, "threads=1"))
+    yield Job("train recipe=quick", SLOW, train)
+    yield Job("suggest", EVERY, command("suggest", "model={1}", "input={0}", output, "threads=1"))
     yield Job("check", EVERY, command("check", "corpus={0}"))
-    yield Job("view", BOTH, command("view", "input={0}", output))
+    yield Job("view", EVERY, command("view", "input={0}", output))
     yield Job("metrics", EVERY, command("metrics", "corpus={0}"))
     yield Job("rank, counting", EVERY, command("rank", target, "pool={0}"))
     for name in (point.name for point in registry.installed(registry.SCORERS)):
         if "same" not in name:  # those read a catalogue, not the corpus
             yield Job(
                 f"rank scorer={name}",
-                ("large",),
+                EVERY,
                 command("rank", target, "pool={0}", f"scorer={name}"),
             )
     for name in (point.name for point in registry.installed(registry.SELECTION)):
@@ -150,6 +159,13 @@ def jobs() -> Iterator[Job]:
         )
     yield Job("rank, counting the pool", ("pool",), command("rank", "target=hsb_ufal", "threads=1"))
     yield Job("rank scorer=gain, the pool", ("pool",), command("rank", "target=hsb_ufal"))
+    yield Job(
+        "rank scorer=sameness", ("pool",), command("rank", "target=hsb_ufal", "scorer=sameness")
+    )
+    for name, kind in ("regress", "single"), ("thresholds", "multi"):
+        table = Path(__file__).parent / f"reference/gokcen-{kind}-source.tsv"
+        yield Job(name, ("pool",), command(name, f"results={table}", "threads=1"))
+    yield Job("plugins", ("small",), command("plugins"))
     yield Job("report", ("small",), command("report", "runs={1}", f"{output}.html"))
     yield Job("--help", ("small",), command("--help"))
 
@@ -163,7 +179,7 @@ def main(*wanted: str) -> None:
                 with tempfile.TemporaryDirectory() as empty:
                     cold = job.name.startswith(("metrics", "rank, counting"))
                     os.environ["UDPARSE_CACHE"] = empty if cold else str(FOLDER / "cache")
-                    for _ in range(2 if "scorer=" in job.name else 1):  # the first fills the cache
+                    for _ in range(2 if job.name.startswith(CACHED) else 1):
                         cost = measure(*arguments)
                 TABLE.add(job=job.name, size=size, words=WORDS[size] or "", **vars(cost))
     print_table(TABLE.rows())

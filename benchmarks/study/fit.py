@@ -36,7 +36,6 @@ SAMPLE_SIZES, STEADY = (50, 100, 200, 400), 0.8
 class Condition:
     target: str
     supplement: str
-    capped: bool  # one of the fixed grid
     metrics: dict[str, float]  # with the sizes as trained on
     whole_size: float
     gain: float
@@ -56,15 +55,13 @@ def measured(target: Target, supplement: str) -> dict[str, float]:
 def conditions() -> list[Condition]:
     found = []
     for target in TARGETS:
-        for row in TABLE.rows(target=target.name):
-            if row["condition"] != "auto":
-                metrics = measured(target, row["supplements"])
-                sizes = {f"{r}_size": int(row[f"{r}_words"]) for r in ("target", "supplement")}
-                gain = float(row["las"]) - float(row["alone"])
-                facts = metrics | sizes, metrics["supplement_size"], gain
-                names = target.name, row["supplements"], row["condition"] == "single"
-                significant = gain > LEAST_IMPROVEMENT and float(row["p_value"]) < SIGNIFICANCE
-                found.append(Condition(*names, *facts, significant))
+        for row in TABLE.rows(target=target.name, condition="single"):
+            metrics = measured(target, row["supplements"])
+            sizes = {f"{r}_size": int(row[f"{r}_words"]) for r in ("target", "supplement")}
+            gain = float(row["las"]) - float(row["alone"])
+            significant = gain > LEAST_IMPROVEMENT and float(row["p_value"]) < SIGNIFICANCE
+            facts = metrics | sizes, metrics["supplement_size"], gain, significant
+            found.append(Condition(target.name, row["supplements"], *facts))
     return found
 
 
@@ -128,12 +125,11 @@ def save(every: list[Condition]) -> None:
         fits = zip(left_out(names, every), every, strict=True)
         errors = [formula.gain(each.metrics) - each.gain for formula, each in fits]
         formulas.append(replace(fit(names, every), margin=np.quantile(np.abs(errors), 0.9)))
-    grid = [each for each in every if each.capped]
-    gains = np.array([formulas[0].gain(each.metrics) for each in grid])
+    gains = np.array([formulas[0].gain(each.metrics) for each in every])
     steady = [words for words, share in steadiness(formulas[0]).items() if share >= STEADY]
     document = {
         "format_version": 1,
-        "threshold": best_threshold(gains, np.array([each.significant for each in grid])),
+        "threshold": best_threshold(gains, np.array([each.significant for each in every])),
         "trusted_words": min(steady, default=max(SAMPLE_SIZES)),
         "formulas": list(map(asdict, formulas)),
     }

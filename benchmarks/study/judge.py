@@ -6,8 +6,9 @@ from statistics import mean
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.accuracy import trained, usual
 from benchmarks.study.fit import FORMULAS, RIVALS, Condition, best_threshold, f1, left_out
-from benchmarks.study.grid import MEDIUM, REPORTED, SMALL, TARGETS
+from benchmarks.study.grid import MEDIUM, REPORTED, SMALL, TARGETS, WHOLE
 from benchmarks.study.train import TABLE
 from udparse.evaluation.bootstrap import SIGNIFICANCE
 
@@ -15,12 +16,11 @@ PICTURE = Path(__file__).parents[2] / "docs/images/gain.png"
 DISCOUNTS = 1 / np.log2([2, 3, 4])
 
 
-def scorers(every: list[Condition]) -> list[dict]:
+def scorers(grid: list[Condition]) -> list[dict]:
     """Weights and thresholds alike are fitted without the language that they are judged on."""
-    grid = [each for each in every if each.capped]
     rows = []
     for names in FORMULAS:
-        fits = {c.target: fit for c, fit in zip(every, left_out(names, every), strict=True)}
+        fits = {c.target: fit for c, fit in zip(grid, left_out(names, grid), strict=True)}
         scores = {t: np.array([fit.gain(c.metrics) for c in grid]) for t, fit in fits.items()}
         rows.append({"scorer": f"gain: {', '.join(names)}"} | _judged(scores, grid))
     for name, sign in RIVALS.items():
@@ -57,12 +57,10 @@ def mixtures() -> list[dict]:
     rows = []
     for target in (each for each in TARGETS if each.words == SMALL):
         singles = TABLE.rows(target=target.name, condition="single")
-        (auto,), (whole,) = (
-            TABLE.rows(target=target.name, condition=c) for c in ("auto", "best_single")
-        )
+        (auto,) = TABLE.rows(target=target.name, condition="auto")
         best = max(float(row["las"]) for row in singles)
-        las = float(auto["alone"]), best, float(whole["las"]), float(auto["las"])
-        names = "none", "best single", "the same, with auto's budget", "auto"
+        las = float(auto["alone"]), best, float(auto["las"])
+        names = "none", "best single", "auto"
         harm = (
             las[-1] < las[0] and float(auto["p_value"]) > 1 - SIGNIFICANCE and auto["supplements"]
         )
@@ -72,17 +70,20 @@ def mixtures() -> list[dict]:
     return [*rows, {"target": "mean"} | {key: mean(row[key] for row in rows) for key in names}]
 
 
+def whole_targets() -> list[dict]:
+    """`auto` must do no harm to a treebank that is large enough."""
+    return [
+        {"target": name, "none": trained("alone", name)["las"]}
+        | {"auto": trained(condition := usual(name), name)["las"], "mixes": condition != "alone"}
+        for name in WHOLE
+    ]
+
+
 def picture(every: list[Condition]) -> None:
     guesses = (f.gain(c.metrics) for f, c in zip(left_out(FORMULAS[0], every), every, strict=True))
     points = np.column_stack([list(guesses), [each.gain for each in every]])
     small = np.array([each.metrics["target_size"] < MEDIUM for each in every])
-    capped = np.array([each.capped for each in every])
-    kinds = {
-        "400 words + up to 3,000": (small & capped, "o", "#0072b2"),
-        "400 words + up to 60,000": (small & ~capped, "^", "#d55e00"),
-        "3,000 words + up to 3,000": (~small & capped, "s", "#009e73"),
-        "3,000 words + up to 60,000": (~small & ~capped, "D", "#cc79a7"),
-    }
+    kinds = {"400 words": (small, "o", "#0072b2"), "3,000 words": (~small, "s", "#d55e00")}
     figure = Figure(figsize=(5.6, 4.2), dpi=130, layout="constrained")
     axes = figure.subplots()
     axes.axline((0, 0), slope=1, color="0.7", linewidth=1, zorder=0)
@@ -91,6 +92,6 @@ def picture(every: list[Condition]) -> None:
     axes.set(
         xlabel="Predicted gain in LAS, with the language left out", ylabel="Measured gain in LAS"
     )
-    axes.legend(title="Target + supplement", frameon=False, loc="upper left")
+    axes.legend(title="Target", frameon=False, loc="upper left")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(PICTURE)
