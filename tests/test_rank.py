@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import re
 from importlib.metadata import EntryPoint, EntryPoints
 
 import pytest
@@ -40,7 +41,9 @@ def test_the_sample_makes_sense(cli):
     assert "sample_related" in cli("rank", "target=sample_target").out
 
 
-@pytest.mark.parametrize("metric", [name for name in NAMES if "overlap" not in name])
+@pytest.mark.parametrize(
+    "metric", [name for name in NAMES if not re.match(r"overlap|ttr\.arcs", name)]
+)
 def test_each_of_her_metrics_is_a_scorer(metric):
     name, _, family = metric.partition(".")
     options = {"family": family} if family else {"language": "gl"} if "same" in name else {}
@@ -76,7 +79,7 @@ def test_unusable_candidates_are_skipped_with_a_line_each(cli, tmp_path):
     pool = ",".join(map(str, sorted(tmp_path.iterdir())))
     outcome = cli("rank", "target=sample_target", f"pool=[{pool},sample_related]", "format=json")
     assert verdicts(outcome) == [("sample_related", True)]
-    skipped = [line.partition(":")[0] for line in outcome.err.splitlines()[:-1]]
+    skipped = [line.partition(":")[0] for line in outcome.err.splitlines() if "Skip" in line]
     assert skipped == [f"Skipping {name}" for name in ("broken", "empty", "treeless", "wordless")]
     assert cli("rank", "target=sample_target", f"pool=[{pool}]").status == 1
 

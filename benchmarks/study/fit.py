@@ -21,7 +21,7 @@ from udparse_metrics.thresholds import LEAST_IMPROVEMENT
 
 # From the most annotation to the least.
 FORMULAS = (
-    ("cosine.relations", "overlap.arcs", "overlap.tagged_words", "ttr.transitions"),
+    ("overlap.contexts", "overlap.tagged_words", "ttr.arcs"),
     ("cosine.pos", "overlap.tagged_words", "overlap.tagged_spellings"),
     ("cosine.pos",),
     ("overlap.spellings",),

@@ -38,8 +38,9 @@ FAMILIES = {
     "pos_arcs": {"trees", "tags", "labels"},
 }
 TRIGRAMS = "padded_pos_trigrams"  # for KLcpos3; no part of the aggregate
-# For the gain scorer: (tag, relation, head's tag, side), and romanised words and their 4-grams.
-OVERLAPS = ("arcs", "tagged_words", "tagged_spellings", "spellings")
+# For the gain scorer: a word's tag, relation and side of its head, with the head's tag (an arc) or
+# the tag before it (a context); and romanised words and their 4-grams.
+OVERLAPS = ("arcs", "contexts", "tagged_words", "tagged_spellings", "spellings")
 BUFFER, DEPENDENT, GOVERNOR, BOUNDARY, UNLABELLED = np.split(mix(-np.arange(1, 6)), 5)
 
 
@@ -129,10 +130,12 @@ def _overlaps(batch: Batch) -> Iterator[tuple[str, Keys]]:
     yield "tagged_spellings", pair(spellings, batch.tags.repeat(subwords.sizes[batch.forms]))
     yield "spellings", spellings
     yield "tagged_words", pair(hash_sequences(*batch.latin)[batch.forms], batch.tags)
-    words = np.flatnonzero(batch.heads > 0)
-    steps = (batch.heads - 1 - places(batch.lengths))[words]
-    tags = pair(batch.tags[words], batch.tags[words + steps])
-    yield "arcs", pair(tags, pair(batch.labels[words], mix(np.sign(steps))))
+    words = np.flatnonzero(batch.heads != NO_HEAD)
+    heads, place = batch.heads[words], places(batch.lengths)[words]
+    steps = np.where(heads, heads - 1 - place, 0)  # a root stands in for its own head
+    roles = pair(batch.tags[words], pair(batch.labels[words], mix(np.sign(steps))))
+    yield "arcs", pair(batch.tags[words + steps], roles)
+    yield "contexts", pair(np.where(place, batch.tags[words - 1], BOUNDARY), roles)
 
 
 def _padded_trigrams(batch: Batch) -> Keys:

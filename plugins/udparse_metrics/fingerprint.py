@@ -13,7 +13,7 @@ from udparse.plugin import Sentence, whole
 from udparse_metrics.counts import Counts
 from udparse_metrics.families import FAMILIES, OVERLAPS, TRIGRAMS, Batch, tokens
 
-FORMAT_VERSION = 2  # raise it when a family, a hash or the static oracle changes
+FORMAT_VERSION = 3  # raise it when a family, a hash or the static oracle changes
 BATCH_WORDS = 100_000
 SENTENCES = "distinct_sentences"
 VOCABULARIES = (*FAMILIES, *OVERLAPS, TRIGRAMS, SENTENCES)

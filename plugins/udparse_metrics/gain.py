@@ -15,7 +15,7 @@ from udparse_metrics.pairs import Pair
 log = logging.getLogger("udparse.metrics")
 
 FITTED = Path(__file__).with_name("defaults") / "gain.json"
-TARGET_WORDS, SUPPLEMENT_WORDS = 400, 60_000  # the study's smallest and largest: no scale goes on
+TARGET_WORDS, SUPPLEMENT_WORDS = 400, 24_000  # the study's smallest and largest: no scale goes on
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ LOWER_IS_BETTER = ("klcpos3", "target_size", "size_ratio")
 NAMES = (
     *(f"{metric}.{family}" for metric in BY_FAMILY for family in (*FAMILIES, AGGREGATE)),
     *(f"overlap.{vocabulary}" for vocabulary in OVERLAPS),
+    "ttr.arcs",
     "klcpos3",
     *SIZES,
     *RELATEDNESS,
@@ -58,11 +59,12 @@ class Pair:
             if not any(piece.counts[TRIGRAMS].tokens for piece in self.pieces):
                 raise UserError(f"{self.other.name} has no tags.")
             return measures.klcpos3(self.own, self.pieces)
+        if family not in OVERLAPS:
+            require(self.target, family)
+        elif not self.own.counts[family].tokens:
+            raise UserError(f"{self.target.name} has no {family} to compare.")
         if metric == "overlap":
-            if not self.own.counts[family].tokens:
-                raise UserError(f"{self.target.name} has no {family} to compare.")
             return measures.overlap(family, self.own, self.pieces)
-        require(self.target, family)
         if metric == "ttr":
             return measures.intra(metric, family, self.own)
         return measures.cross(metric, family, self.own, self.pieces)
