@@ -1,7 +1,6 @@
 import json
 import math
 import os
-import re
 from importlib.metadata import EntryPoint, EntryPoints
 
 import pytest
@@ -41,9 +40,7 @@ def test_the_sample_makes_sense(cli):
     assert "sample_related" in cli("rank", "target=sample_target").out
 
 
-@pytest.mark.parametrize(
-    "metric", [name for name in NAMES if not re.match(r"overlap|ttr\.arcs", name)]
-)
+@pytest.mark.parametrize("metric", [name for name in NAMES if "overlap" not in name])
 def test_each_of_her_metrics_is_a_scorer(metric):
     name, _, family = metric.partition(".")
     options = {"family": family} if family else {"language": "gl"} if "same" in name else {}

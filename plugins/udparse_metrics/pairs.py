@@ -17,7 +17,6 @@ LOWER_IS_BETTER = ("klcpos3", "target_size", "size_ratio")
 NAMES = (
     *(f"{metric}.{family}" for metric in BY_FAMILY for family in (*FAMILIES, AGGREGATE)),
     *(f"overlap.{vocabulary}" for vocabulary in OVERLAPS),
-    "ttr.arcs",
     "klcpos3",
     *SIZES,
     *RELATEDNESS,
@@ -43,7 +42,7 @@ class Pair:
         return pieces(self.other)
 
     def value(self, name: str) -> float:
-        """One of `NAMES`. A `UserError` says why it cannot be measured here."""
+        """One of `NAMES`, or an overlap's `ttr`. A `UserError` says why it cannot be measured."""
         metric, _, family = name.partition(".")
         words = sum(piece.sizes["words"] for piece in self.pieces)
         if not words:
