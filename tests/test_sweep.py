@@ -47,7 +47,10 @@ def copy(source, name):
 
 
 def test_screening_plans_the_mixture_that_auto_will_take(plan):
-    rows = plan("budget=500", "scorer.threshold=-inf", "hydra/sweeper=screen")
+    endless = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
+    Path("long.conllu").write_bytes(RELATED.read_bytes() + endless.to_conllu().encode())
+    pool = "pool=[long.conllu,sample_related,sample_unrelated]"
+    rows = plan(pool, "budget=500", "scorer.threshold=-inf", "hydra/sweeper=screen")
     (row,) = (row for row in rows.values() if row["supplements"])
     assert row["supplements"] == ["sample_related", "sample_unrelated"]
     assert row["words"] == find("sample_target").train.words + 500

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from udparse.corpus.corpus import Corpus
@@ -12,7 +13,7 @@ from udparse.errors import UserError
 from udparse.ranking import Candidate, create_scorer, rank, scorer_name
 from udparse.sweep.job import Job, is_baseline
 from udparse.sweep.survey import Survey, blaming, sample_key
-from udparse.training.budget import share_out
+from udparse.training.budget import MOST_SOURCES, share_out
 from udparse.training.settings import Settings, Supplement
 
 
@@ -83,9 +84,12 @@ class Screen:
                 self._fill(job, [ranked[c] for c in options[job.name] if c in ranked])
 
     def _fill(self, job: Job, candidates: Sequence[Candidate]) -> None:
+        candidates = sorted(candidates, key=lambda candidate: (-candidate.score, candidate.name))
+        if not job.supplements:
+            sound = (each for each in candidates if self.survey.sound(each.corpus))
+            candidates = list(islice(sound, MOST_SOURCES))
         if not candidates:
             raise UserError("There is no supplement that can be scored. Name another.")
-        candidates = sorted(candidates, key=lambda candidate: (-candidate.score, candidate.name))
         settings, best = job.settings, candidates[0]
         job.score = best.score
         if not job.supplements:  # the ranking chooses

@@ -131,12 +131,22 @@ class Survey:
         candidates = self.candidates(settings)
         if settings.supplements != "auto":
             return candidates
-        return {c: each for c, each in candidates.items() if settings.selection and self._sound(c)}
+        return {c: each for c, each in candidates.items() if settings.selection and self.sound(c)}
 
     def words(self, corpus: Corpus, settings: Settings, options: Supplement) -> int:
         """Of a supplement, after its cap and before any selection."""
         words = self._checked(corpus).words
         return min(words, options.cap or settings.cap or words)
+
+    def sound(self, corpus: Corpus) -> bool:
+        """A broken corpus of a pool is passed over, not a mistake."""
+
+        def loads() -> bool:
+            with suppress(UserError):
+                return bool(self._checked(corpus))
+            return False
+
+        return self._kept(("sound", corpus.files), loads)
 
     def _supplement(self, settings: Settings) -> dict[Corpus, Supplement]:
         key = "supplement", settings.supplements
@@ -144,16 +154,6 @@ class Survey:
 
     def _checked(self, corpus: Corpus) -> Facts:
         return self._kept(("facts", corpus.files), lambda: _facts(_loaded(corpus)))
-
-    def _sound(self, corpus: Corpus) -> bool:
-        """A broken corpus of a pool is passed over, not a mistake."""
-
-        def sound() -> bool:
-            with suppress(UserError):
-                return bool(self._checked(corpus))
-            return False
-
-        return self._kept(("sound", corpus.files), sound)
 
     def _once(self, function: Callable[..., T], *arguments: Any) -> T:
         return self._kept((function, arguments), lambda: function(*arguments))
