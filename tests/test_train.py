@@ -106,7 +106,8 @@ def test_the_seed_decides_the_model_and_dev_and_test_sets_do_not(train, tmp_path
 @pytest.mark.parametrize(("threads", "used"), [("null", 1), ("2", 2)])
 def test_training_steps_take_one_thread_unless_asked(train, monkeypatch, threads, used):
     asked, seen = [], set()
-    monkeypatch.setattr(torch, "set_num_threads", asked.append)  # two would stall a busy machine
+    torch.set_num_threads(1)  # two would stall a busy machine, so what is asked is only recorded
+    monkeypatch.setattr(torch, "set_num_threads", asked.append)
     monkeypatch.setattr(Progress, "on_train_batch_start", lambda *_: seen.add(asked[-1]))
     train("supplements=none", f"threads={threads}")
     assert seen == {used}
