@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hydra import compose, initialize_config_module
 from hypothesis import given
 from hypothesis import strategies as st
-from test_train import RELATED, TARGET, write
+from test_train import ENDLESS, RELATED, TARGET, composed, write
 
 from udparse.cli.overrides import for_hydra
 from udparse.plugin import Corpus, Sentence
@@ -17,7 +16,6 @@ from udparse.ranking import Candidate, rank
 from udparse.training.auto import LARGE
 from udparse.training.budget import DRAWN, MOST_SOURCES, share_out
 from udparse.training.run import wired
-from udparse.training.settings import settings_from
 from udparse.training.sources import gather
 from udparse_metrics.gain import fitted
 from udparse_metrics.pairs import Pair
@@ -94,9 +92,7 @@ def test_a_mixture_keeps_to_its_budget_and_to_what_is_recommended(pool, budget):
 
 
 def gathered(*keys):
-    with initialize_config_module("udparse_conf", version_base="1.3"):
-        settings = settings_from(compose("train", for_hydra(["threads=1", *keys])))
-    return gather(wired(settings)).mixture
+    return gather(wired(composed(*for_hydra(["threads=1", *keys])))).mixture
 
 
 @pytest.fixture
@@ -107,7 +103,7 @@ def pool(tmp_path):
 
 
 def test_auto_mixes_several_sources_by_merit(pool):
-    first, second = gathered(pool, "budget=600", "scorer.threshold=0").supplements[:2]
+    first, second = gathered(pool, "budget=600").supplements
     assert (first.name, second.name) == ("near", "far")
     assert second.words < first.words < 620 - second.words
 
@@ -132,8 +128,7 @@ def test_a_large_target_trains_alone_unless_the_budget_is_larger(pool, tmp_path)
 
 
 def test_auto_passes_over_a_candidate_that_cannot_be_trained_on(tmp_path):
-    endless = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
-    long = write(tmp_path / "long.conllu", [*RELATED.sentences * 3, endless])
+    long = write(tmp_path / "long.conllu", [*RELATED.sentences * 3, ENDLESS])
     chosen = gathered(f"pool=[{long},sample_related]").supplements
     assert [corpus.name for corpus in chosen] == ["sample_related"]
 

@@ -76,7 +76,8 @@ def test_unusable_candidates_are_skipped_with_a_line_each(cli, tmp_path):
     pool = ",".join(map(str, sorted(tmp_path.iterdir())))
     outcome = cli("rank", "target=sample_target", f"pool=[{pool},sample_related]", "format=json")
     assert verdicts(outcome) == [("sample_related", True)]
-    skipped = [line.partition(":")[0] for line in outcome.err.splitlines() if "Skip" in line]
+    too_small, *skipped = [line.partition(":")[0] for line in outcome.err.splitlines()[:-1]]
+    assert too_small == "sample_target is too small for the order to be trusted"
     assert skipped == [f"Skipping {name}" for name in ("broken", "empty", "treeless", "wordless")]
     assert cli("rank", "target=sample_target", f"pool=[{pool}]").status == 1
 

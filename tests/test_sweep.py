@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sweeping import TINY, read, runs
+from test_train import ENDLESS, write
 
 from udparse.cli.overrides import for_hydra
 from udparse.corpus.sentence import Sentence
@@ -47,8 +48,7 @@ def copy(source, name):
 
 
 def test_screening_plans_the_mixture_that_auto_will_take(plan):
-    endless = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
-    Path("long.conllu").write_bytes(RELATED.read_bytes() + endless.to_conllu().encode())
+    Path("long.conllu").write_bytes(RELATED.read_bytes() + ENDLESS.to_conllu().encode())
     pool = "pool=[long.conllu,sample_related,sample_unrelated]"
     rows = plan(pool, "budget=500", "scorer.threshold=-inf", "hydra/sweeper=screen")
     (row,) = (row for row in rows.values() if row["supplements"])
@@ -59,9 +59,7 @@ def test_screening_plans_the_mixture_that_auto_will_take(plan):
 def test_a_sweep_from_a_model_notices_that_its_pool_was_edited(cli, trained):
     keys = "train", "-m", *TINY, f"init={trained}", f"pool={copy(RELATED, 'pool.conllu')}", "out=s"
     assert not cli(*keys).status
-    Path("pool.conllu").write_text(
-        "".join(s.to_conllu() for s in find(str(RELATED)).train.sentences[:99])
-    )
+    write(Path("pool.conllu"), find("sample_related").train.sentences[:99])
     assert "different run" in cli(*keys).err
 
 

@@ -19,6 +19,7 @@ from udparse.training.schedule import draw, plan
 from udparse.training.settings import settings_from
 
 TARGET, RELATED = find("sample_target"), find("sample_related").train
+ENDLESS = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
 BRIEFLY = ["recipe=quick", "threads=1"] + [
     f"recipe.phases.{phase}.{setting}"
     for phase in ("mixture", "target")
@@ -39,9 +40,13 @@ def weights(out):
     return (out / "model/weights.safetensors").read_bytes()
 
 
-def recipe(name, *overrides):
+def composed(*overrides):
     with initialize_config_module("udparse_conf", version_base="1.3"):
-        return settings_from(compose("train", [f"recipe={name}", *overrides])).recipe
+        return settings_from(compose("train", list(overrides)))
+
+
+def recipe(name, *overrides):
+    return composed(f"recipe={name}", *overrides).recipe
 
 
 @pytest.fixture
