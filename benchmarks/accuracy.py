@@ -15,9 +15,9 @@ from hydra import compose, initialize_config_module
 
 from benchmarks.measure import WORK, Cost, Table, measure
 from udparse.display import print_table
+from udparse.mixing.sources import gather
+from udparse.runs.settings import settings_from
 from udparse.training.run import wired
-from udparse.training.settings import settings_from
-from udparse.training.sources import gather
 
 SMALL = ["hsb_ufal", "kk_ktb", "kmr_mg", "bxr_bdt", "olo_kkpp", "lt_hse", "mr_ufal", "ta_ttb"]
 MEDIUM = ["te_mtg", "mt_mudt", "ug_udt"]

@@ -16,7 +16,7 @@ from udparse.cli.main import main
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.display import print_table
-from udparse.model.suggestions import by_usefulness
+from udparse.pipeline.suggestions import by_usefulness
 
 TREEBANKS, SEEDS, ROUNDS, WORDS_A_ROUND = ("mt_mudt", "ug_udt"), (0, 1, 2), 2, 400
 

@@ -13,7 +13,7 @@ from benchmarks.measure import WORK
 from udparse.cli.main import main
 from udparse.corpus.treebank import find
 from udparse.display import print_table
-from udparse.model.confidence import EVIDENCE, probability
+from udparse.pipeline.confidence import EVIDENCE, probability
 from udparse.training.calibration import USUAL, circumstances, outcomes, refit
 
 WORDS = 1000  # of each dev set

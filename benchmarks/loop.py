@@ -19,8 +19,8 @@ from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import tree_problems
 from udparse.display import print_table
-from udparse.model.confidence import probability
-from udparse.model.parser import Parser
+from udparse.pipeline.confidence import probability
+from udparse.pipeline.parser import Parser
 from udparse.training.calibration import outcomes
 
 BINS = 10

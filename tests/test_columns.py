@@ -12,8 +12,8 @@ import udparse
 from udparse.cli.main import main
 from udparse.corpus.columns import FIELDS, blanked
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.model.inventory import Inventory, attribute, split_features
-from udparse.model.lemmas import Edit, Lemmatiser
+from udparse.pipeline.inventory import Inventory, attribute, split_features
+from udparse.pipeline.lemmas import Edit, Lemmatiser
 
 TEST = TARGET.test.sentences
 ALL = "columns=[lemma,xpos,feats]"

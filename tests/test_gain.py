@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from test_train import ENDLESS, RELATED, TARGET, composed, write
 
 from udparse.cli.overrides import for_hydra
+from udparse.mixing.auto import LARGE
+from udparse.mixing.budget import DRAWN, MOST_SOURCES, share_out
+from udparse.mixing.sources import gather
 from udparse.plugin import Corpus, Sentence
 from udparse.ranking import Candidate, rank
-from udparse.training.auto import LARGE
-from udparse.training.budget import DRAWN, MOST_SOURCES, share_out
 from udparse.training.run import wired
-from udparse.training.sources import gather
 from udparse_metrics.gain import fitted
 from udparse_metrics.pairs import Pair
 

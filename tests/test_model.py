@@ -13,14 +13,14 @@ from udparse import UserError
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import cycles
-from udparse.model.batch import UNLABELLED
-from udparse.model.decoding import crosses
-from udparse.model.network import Network
-from udparse.model.parser import Parser
-from udparse.model.spanning import spanning_trees
-from udparse.model.stack import Prepared
-from udparse.model.vocabulary import Vocabulary
-from udparse.training.settings import settings_from
+from udparse.nn.network import Network
+from udparse.nn.stack import Prepared
+from udparse.pipeline.batch import UNLABELLED
+from udparse.pipeline.decoding import crosses
+from udparse.pipeline.parser import Parser
+from udparse.pipeline.spanning import spanning_trees
+from udparse.pipeline.vocabulary import Vocabulary
+from udparse.runs.settings import settings_from
 from udparse.transitions.batched import trace
 
 SENTENCES = find("sample_target").train.sentences
@@ -66,7 +66,7 @@ def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     parser = untrained(kind)
     network, sentences = parser.network, [*SENTENCES, Sentence.of(["só"])]
     spellings, rows = parser.batcher.spell(sentences)
-    batch = parser.batch(sentences, rows, gold=False)
+    batch = parser.batcher.batch(sentences, rows, gold=False)
     encoded = network.encoder(network.encoder.spell(spellings), batch)
     relations = np.full(len(batch.words), UNLABELLED)
     tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
@@ -102,7 +102,7 @@ def test_every_parse_is_one_tree_with_known_labels(parser):
 def test_batch_neighbours_and_threads_do_not_change_a_parse(parser, monkeypatch):
     together = list(parser.stream(SENTENCES))
     assert [next(parser.stream([sentence])) for sentence in SENTENCES] == together
-    monkeypatch.setattr("udparse.model.chunks.CHUNK_WORDS", 30)
+    monkeypatch.setattr("udparse.pipeline.chunks.CHUNK_WORDS", 30)
     assert list(parser.stream(SENTENCES, workers=2)) == together
 
 

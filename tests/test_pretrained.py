@@ -6,7 +6,7 @@ from test_train import BRIEFLY, TARGET
 
 import udparse
 from udparse.corpus.sentence import Sentence
-from udparse.model.pretrained import PretrainedEncoder
+from udparse.nn.pretrained import PretrainedEncoder
 
 CPU = torch.device("cpu")
 WINDOW = 24

@@ -6,7 +6,8 @@ from filelock import FileLock
 from sweeping import DEV, TINY, read, runs, weights
 
 from udparse.cli.main import main
-from udparse.training import folder, stages
+from udparse.runs import folder
+from udparse.training import stages
 from udparse.training.module import ParserModule
 
 RUN = [*TINY, "supplements=sample_related", DEV]

@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from udparse.corpus.limits import require_within_limits
 from udparse.corpus.reader import parse
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.errors import UserError
-from udparse.model.limits import require_within_limits
 from udparse.segmentation import segmenter as module
 from udparse.segmentation import token_ends
 from udparse.segmentation.examples import examples

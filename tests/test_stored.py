@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from udparse.model.folder import FORMAT_VERSION as MODEL_VERSION
-from udparse.training.folder import FORMAT_VERSION as RUN_VERSION
+from udparse.pipeline.folder import FORMAT_VERSION as MODEL_VERSION
+from udparse.runs.folder import FORMAT_VERSION as RUN_VERSION
 
 STORED = sorted(Path(__file__).with_name("stored").glob("*.zip"))
 

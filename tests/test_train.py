@@ -14,9 +14,9 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
+from udparse.runs.settings import settings_from
 from udparse.training.progress import Progress
 from udparse.training.schedule import draw, plan
-from udparse.training.settings import settings_from
 
 TARGET, RELATED = find("sample_target"), find("sample_related").train
 ENDLESS = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)

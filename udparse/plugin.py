@@ -14,7 +14,7 @@ from udparse.corpus.trees import cycles, single_rooted
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError, unknown
 from udparse.files import cache_folder, open_output, user_path, whole
-from udparse.selection import Budget, create_strategies, run_strategies
+from udparse.mixing.selection import Budget, create_strategies, run_strategies
 
 if TYPE_CHECKING:
     from udparse.evaluation.bootstrap import compare

@@ -16,8 +16,8 @@ from udparse import registry
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
+from udparse.mixing.selection import create_strategies, run_strategies
 from udparse.options import parameters
-from udparse.selection import create_strategies, run_strategies
 
 # The dependents that each tag may have: tag, relation, and whether it comes first in English.
 GRAMMAR = {

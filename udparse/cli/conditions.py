@@ -13,8 +13,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from udparse.cli.overrides import as_overrides
 from udparse.errors import UserError
+from udparse.runs.settings import typed
 from udparse.sweep.job import Job, canonical, condition, name_parts
-from udparse.training.settings import typed
 
 NAMED_GROUPS = ("model", "recipe")
 ALONE = {"supplements": "none", "zero_shot": "false"}

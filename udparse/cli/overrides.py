@@ -8,7 +8,7 @@ from typing import Any
 from hydra.core.override_parser.types import Quote, QuotedString
 
 from udparse.options import QUOTED, names_a_file, split_list, split_override, unquote
-from udparse.training.settings import Settings
+from udparse.runs.settings import Settings
 
 PATHS = ("target", "dev", "test", "out", "init", "pretrained")
 LISTS = ("supplements", "pool")

@@ -11,18 +11,18 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TextIO
 
+from udparse.corpus.limits import require_within_limits
 from udparse.corpus.reader import SUFFIXES, read, suffix
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find, in_order
 from udparse.errors import UserError
 from udparse.files import open_output, user_path
-from udparse.model.folder import find_model
-from udparse.model.limits import require_within_limits
+from udparse.pipeline.folder import find_model
 from udparse.segmentation.reading import TEXT_SUFFIX, read_text
 from udparse.threads import limit_threads, torch_threads
 
 if TYPE_CHECKING:
-    from udparse.model.parser import Parser
+    from udparse.pipeline.parser import Parser
 
 InputFormat = Literal["conllu", "text", "lines", "tokens"]
 WORD_LINE = re.compile(r"^1(?:\t[^\t\n]+){9}$", re.MULTILINE)
@@ -58,8 +58,8 @@ def open_job(
             raise UserError(f"{name} is empty: it has no sentences.")
         require_within_limits(first)
         # Whole chunks side by side scale better than the small products inside one do.
-        workers = 1 if parser().pretrained else min(cores, MOST_WORKERS)
-        with torch_threads(cores if parser().pretrained else 1):
+        workers = 1 if parser().network.architecture.pretrained else min(cores, MOST_WORKERS)
+        with torch_threads(cores if parser().network.architecture.pretrained else 1):
             yield Job(parser(), chain([first], sentences), stream, workers)
 
 
@@ -119,7 +119,7 @@ def _name(file: Path) -> str:
 
 
 def _load(folder: Path, device: str) -> "Parser":
-    from udparse.model.store import load
+    from udparse.nn.store import load
 
     _start_numba()
     return load(folder, device)

@@ -5,7 +5,7 @@ from udparse.cli.parsing import InputFormat, open_job
 from udparse.corpus.identity import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
-from udparse.selection import Budget
+from udparse.mixing.selection import Budget
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def suggest(
     """
     budget = Budget(count=count, words=words)
     with open_job(model, input, input_format, output, threads, device) as job:
-        from udparse.model.suggestions import by_usefulness
+        from udparse.pipeline.suggestions import by_usefulness
 
         parser = job.parser
         parser.require_arc_scorer()

@@ -11,13 +11,13 @@ from omegaconf import DictConfig, OmegaConf
 from udparse.cli.conditions import Conditions
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
+from udparse.runs.folder import RESULTS, read_json
 from udparse.sweep import plan
 from udparse.sweep.job import Job, labels
 from udparse.sweep.launch import Engine
 from udparse.sweep.screen import Screen
 from udparse.sweep.work import failure_file
 from udparse.threads import limit_threads
-from udparse.training.folder import RESULTS, read_json
 from udparse.training.tracking import track_plan, wandb_mode
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from udparse.display import print_json, print_table
 from udparse.errors import UserError
-from udparse.training.settings import settings_from
+from udparse.runs.settings import settings_from
 
 if TYPE_CHECKING:
     from omegaconf import DictConfig

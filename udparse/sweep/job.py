@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from udparse.files import user_path
-from udparse.training.folder import RESULTS
+from udparse.runs.folder import RESULTS
+from udparse.runs.settings import Settings
 from udparse.training.run import NOT_IDENTITY
-from udparse.training.settings import Settings
 
 PATHS = ("target", "dev", "test", "init", "pretrained", "pool", "supplements", "corpus")
 # No capitals, which some file systems ignore, and none of the marks that join a name's parts.

@@ -11,11 +11,11 @@ from filelock import FileLock
 from udparse.corpus.catalogue import catalogue
 from udparse.corpus.treebank import on_disk
 from udparse.errors import UserError
+from udparse.mixing.sources import listed
+from udparse.runs import folder
 from udparse.sweep.job import Job
 from udparse.sweep.screen import Screen
 from udparse.sweep.survey import Survey, blaming
-from udparse.training import folder
-from udparse.training.sources import listed
 
 log = logging.getLogger(__name__)
 

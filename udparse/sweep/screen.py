@@ -10,11 +10,11 @@ from typing import Any
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import has_arcs
 from udparse.errors import UserError
+from udparse.mixing.budget import MOST_SOURCES, share_out
 from udparse.ranking import Candidate, create_scorer, rank, scorer_name
+from udparse.runs.settings import Settings, Supplement
 from udparse.sweep.job import Job, is_baseline
 from udparse.sweep.survey import Survey, blaming, sample_key
-from udparse.training.budget import MOST_SOURCES, share_out
-from udparse.training.settings import Settings, Supplement
 
 
 @dataclass

@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.limits import load
 from udparse.corpus.mixture import subsample
 from udparse.corpus.treebank import Treebank, find_pool
 from udparse.errors import UserError
-from udparse.model.folder import WEIGHTS, find_model
-from udparse.model.limits import load
+from udparse.mixing import sources
+from udparse.mixing.selection import create_strategies
+from udparse.pipeline.folder import WEIGHTS, find_model
 from udparse.ranking import create_scorer
-from udparse.selection import create_strategies
+from udparse.runs import folder
+from udparse.runs.settings import Settings, Supplement
 from udparse.sweep.job import Job, condition, is_baseline
-from udparse.training import folder, run, sources
-from udparse.training.settings import Settings, Supplement
+from udparse.training import run
 
 T = TypeVar("T")
 

@@ -16,11 +16,11 @@ from omegaconf import DictConfig
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError
 from udparse.files import write_text
+from udparse.runs.settings import settings_from
 from udparse.sweep.job import canonical
 from udparse.sweep.survey import Survey
 from udparse.threads import collect_rarely, limit_threads
 from udparse.training import run
-from udparse.training.settings import settings_from
 
 log = logging.getLogger(__name__)
 

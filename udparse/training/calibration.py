@@ -13,8 +13,8 @@ from scipy.optimize import minimize
 
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.model.confidence import EVIDENCE, Floats, probability
-from udparse.model.parser import Analysis, Parser
+from udparse.pipeline.confidence import EVIDENCE, Floats, probability
+from udparse.pipeline.parser import Analysis, Parser
 
 USUAL = Path(__file__).with_suffix(".json")
 PULL = 30.0  # towards the usual weights; a few hundred held-out words outweigh it

@@ -10,11 +10,11 @@ import torch
 from torch.utils.data import DataLoader
 
 from udparse.corpus.sentence import Sentence
-from udparse.model.batch import FIRST_CHARACTER, UNKNOWN, Batch, Spellings
-from udparse.model.parser import Parser
-from udparse.model.vocabulary import count_features, count_words
+from udparse.pipeline.batch import FIRST_CHARACTER, UNKNOWN, Batch, Spellings
+from udparse.pipeline.parser import Parser
+from udparse.pipeline.vocabulary import count_features, count_words
+from udparse.runs.recipe import Recipe
 from udparse.training.schedule import Epoch, draw
-from udparse.training.settings import Recipe
 from udparse.transitions.system import Ints
 
 MONITORED_WORDS = 3_000  # of the dev set, scored after each epoch
@@ -45,7 +45,7 @@ class Lessons:
         for number, places in enumerate(self.batches):
             sentences = [self.sentences[place] for place in places]
             spellings, rows = parser.batcher.spell(sentences)
-            batch = parser.batch(sentences, rows, gold=True)
+            batch = parser.batcher.batch(sentences, rows, gold=True)
             batch.sources = self.sources[places][batch.sentence]
             rate = self.epoch.learning_rate((number + 0.5) / len(self))
             yield Lesson(self.module.blurred(spellings, self.random), batch, rate)

@@ -21,47 +21,47 @@ from udparse.corpus.sentence import Sentence
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError
 from udparse.files import whole
-from udparse.model.network import Network
-from udparse.model.parser import Parser
-from udparse.model.pretrained import PretrainedEncoder
-from udparse.model.store import choose_device, load
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.network import Network
+from udparse.nn.pretrained import PretrainedEncoder
+from udparse.nn.store import choose_device, load
+from udparse.pipeline.parser import Parser
+from udparse.pipeline.vocabulary import Vocabulary
+from udparse.runs.recipe import Training
 from udparse.signals import Stopped
 from udparse.threads import limit_threads, torch_threads
 from udparse.training.data import MixtureData
 from udparse.training.module import ParserModule
 from udparse.training.progress import Progress
 from udparse.training.schedule import plan
-from udparse.training.settings import Settings
 from udparse.training.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
 
 def fit(
-    settings: Settings,
+    training: Training,
     mixture: Mixture,
     dev: Sequence[Sentence],
     checkpoint: Path,
     tracker: Tracker | None = None,
 ) -> tuple[Parser, list[dict[str, Any]]]:
     """The parser as the last epoch leaves it, and its curves. The dev set is only watched."""
-    device = choose_device(settings.device)
-    parser = _untrained(settings, mixture)
-    if parser.pretrained:
-        log.info("Computing the features of %s.", parser.pretrained.name)
+    device = choose_device(training.device)
+    parser = _untrained(training, mixture)
+    if pretrained := parser.network.encoder.transformer:
+        log.info("Computing the features of %s.", pretrained.name)
         for sentences in filter(None, [*(corpus.sentences for corpus in mixture.corpora), dev]):
-            parser.pretrained.remember(sentences, device)
-    epochs = plan(settings.recipe, mixture, settings.fine_tune, trained=bool(settings.init))
-    module = ParserModule(parser, settings.recipe, epochs, settings.seed)
+            pretrained.remember(sentences, device)
+    epochs = plan(training.recipe, mixture, training.fine_tune, trained=bool(training.init))
+    module = ParserModule(parser, training.recipe, epochs, training.seed)
     progress = Progress(epochs)
     # Steps are small: more threads gain little, and stall each other when the machine is busy.
-    threads = max(1, (settings.threads or 1) // settings.devices)
+    threads = max(1, (training.threads or 1) // training.devices)
     with warnings.catch_warnings(), torch_threads(threads):
         _hush()
         trainer = pl.Trainer(
             accelerator=device.type,
-            **_processes(settings.devices, device),
+            **_processes(training.devices, device),
             max_epochs=len(epochs),
             reload_dataloaders_every_n_epochs=1,
             limit_val_batches=1 if dev else 0,
@@ -77,7 +77,7 @@ def fit(
         try:
             trainer.fit(
                 module,
-                datamodule=MixtureData(parser, settings.recipe, epochs, dev, settings.seed),
+                datamodule=MixtureData(parser, training.recipe, epochs, dev, training.seed),
                 ckpt_path=checkpoint if checkpoint.exists() else None,
                 weights_only=True,
             )
@@ -86,7 +86,7 @@ def fit(
         finally:
             if trainer.strategy.launcher:
                 trainer.strategy.launcher.kill(signal.SIGKILL)
-    if settings.devices > 1:  # only the weights come back from the other processes
+    if training.devices > 1:  # only the weights come back from the other processes
         module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True))
     parser.network.to(device).eval()
     return parser, module.curve
@@ -114,10 +114,10 @@ class Spawned(DDPStrategy):
         super().__setstate__(state)
 
 
-def _untrained(settings: Settings, mixture: Mixture) -> Parser:
+def _untrained(training: Training, mixture: Mixture) -> Parser:
     """A new parser, or that of `init=` with room for what is new in the mixture."""
-    old = load(settings.init, "cpu") if settings.init else None
-    architecture = settings.recipe.network
+    old = load(training.init, "cpu") if training.init else None
+    architecture = training.recipe.network
     if architecture.pretrained:
         architecture = replace(
             architecture, pretrained_size=PretrainedEncoder(architecture.pretrained).size
@@ -127,10 +127,10 @@ def _untrained(settings: Settings, mixture: Mixture) -> Parser:
         architecture,
         mixture.target.sentences,
         supplements,
-        settings.recipe.subtypes,
-        settings.learned,
+        training.recipe.subtypes,
+        training.recipe.columns,
     )
-    torch.manual_seed(settings.seed)
+    torch.manual_seed(training.seed)
     network = Network(architecture, vocabulary)
     network.initialise()
     # A vocabulary grows at its end, so what was learned is a corner of each new table.

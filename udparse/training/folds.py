@@ -15,10 +15,10 @@ from udparse.corpus.mixture import Mixture, has_arcs
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
 from udparse.evaluation.scores import Counts, add_up, count
-from udparse.model.confidence import probability
-from udparse.model.parser import Analysis
+from udparse.pipeline.confidence import probability
+from udparse.pipeline.parser import Analysis
+from udparse.runs.settings import Settings
 from udparse.training.fit import fit
-from udparse.training.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def cross_validate(
         held = [s for s in mixture.target.sentences if fingerprint(s) in hand]
         rest = (s for s in mixture.target.sentences if fingerprint(s) not in hand)
         without = replace(mixture, target=Corpus.of(mixture.target.name, rest))
-        parser, _ = fit(settings, without, (), checkpoints / f"fold-{number}.ckpt")
+        parser, _ = fit(settings.training, without, (), checkpoints / f"fold-{number}.ckpt")
         yield list(zip(held, parser.analyse(held), strict=True))
 
 

@@ -12,10 +12,10 @@ from torchmetrics import MeanMetric, Metric
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.evaluation.scores import Counts, add_up, count, percentages
-from udparse.model.parser import Parser
+from udparse.pipeline.parser import Parser
+from udparse.runs.recipe import Recipe
 from udparse.training.data import Lesson
 from udparse.training.schedule import Epoch
-from udparse.training.settings import Recipe
 
 
 class AttachmentScores(Metric):

@@ -12,12 +12,12 @@ from omegaconf import OmegaConf
 
 from udparse.errors import UserError
 from udparse.files import user_path, write_text
-from udparse.model.architecture import Architecture
-from udparse.model.folder import WEIGHTS, describe, find_model
+from udparse.mixing.sources import Data, gather
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.folder import WEIGHTS, describe, find_model
+from udparse.runs import folder
+from udparse.runs.settings import Settings
 from udparse.threads import limit_threads
-from udparse.training import folder
-from udparse.training.settings import Settings
-from udparse.training.sources import Data, gather
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from udparse.corpus.mixture import Mixture, has_arcs
 from udparse.errors import UserError
-from udparse.training.settings import Phase, Recipe
+from udparse.runs.recipe import Phase, Recipe
 from udparse.transitions.system import Ints
 
 MOST_DROPOUT = 0.9

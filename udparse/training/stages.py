@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -13,14 +14,15 @@ from udparse.corpus.columns import FIELDS
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import OPTIONAL, Counts, add_up, count, percentages
 from udparse.files import write_text
-from udparse.model.folder import find_model
-from udparse.model.parser import Analysis, Parser
-from udparse.model.store import save
+from udparse.mixing.sources import Data
+from udparse.nn.store import save
+from udparse.pipeline.folder import find_model
+from udparse.pipeline.parser import Analysis, Parser
+from udparse.runs import folder
+from udparse.runs.settings import Settings
 from udparse.segmentation.segmenter import Segmenter
-from udparse.training import calibration, folder, folds
+from udparse.training import calibration, folds
 from udparse.training.fit import fit
-from udparse.training.settings import Settings
-from udparse.training.sources import Data
 from udparse.training.tracking import tracking
 
 log = logging.getLogger(__name__)
@@ -41,10 +43,13 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
     }
     details: dict[str, Any] = {"data": facts}
 
-    with tracking(settings, out) as tracker:
+    sweep = out.resolve().parent if settings.sweep else None
+    with tracking(settings.logger, out, sweep, asdict(settings)) as tracker:
         checkpoints = out / folder.CHECKPOINTS
         held_out = list(folds.cross_validate(settings, mixture, hands, checkpoints))
-        parser, details["curve"] = fit(settings, mixture, dev, checkpoints / "last.ckpt", tracker)
+        parser, details["curve"] = fit(
+            settings.training, mixture, dev, checkpoints / "last.ckpt", tracker
+        )
         parser.provenance = _provenance(data, facts)
         parser.segmenter = _segmenter(settings, data)
         parsed_dev = parser.analyse(dev)

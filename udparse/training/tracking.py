@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 from udparse.display import Row, write_delimited
 from udparse.errors import UserError
 from udparse.files import whole, write_text
-from udparse.training.folder import LOGS
-from udparse.training.settings import Settings
+from udparse.runs.folder import LOGS
 
 if TYPE_CHECKING:
     from wandb import Run
@@ -60,13 +59,12 @@ class Tracker:
 
 
 @contextmanager
-def tracking(settings: Settings, out: Path) -> Iterator[Tracker]:
+def tracking(options: Row, out: Path, sweep: Path | None, config: Row) -> Iterator[Tracker]:
     table = out / LOGS / "metrics.csv"
-    if settings.logger["name"] != "wandb":
+    if options["name"] != "wandb":
         yield Tracker(table)
         return
-    sweep = out.resolve().parent if settings.sweep else None
-    with _wandb_run(settings.logger, out, sweep, "train", asdict(settings)) as run:
+    with _wandb_run(options, out, sweep, "train", config) as run:
         yield Tracker(table, run, run.step)
 
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from udparse.corpus.limits import require_within_limits
 from udparse.corpus.sentence import Sentence
-from udparse.model.limits import require_within_limits
 
 CHUNK_WORDS = 16_000  # sorted by length together, and each distinct word encoded once
 BATCH_WORDS = 1_000  # padding included

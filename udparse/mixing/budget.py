@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from udparse.corpus.corpus import Corpus
 from udparse.ranking import Candidate
-from udparse.training.settings import Supplement
+from udparse.runs.settings import Supplement
 
 MOST_SOURCES = 5
 DRAWN = 1 / 3  # of the budget, in a pass: new sentences teach more than the same ones again

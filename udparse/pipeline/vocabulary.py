@@ -10,8 +10,8 @@ from anyascii import anyascii
 
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
-from udparse.model.architecture import Architecture
-from udparse.model.inventory import Inventory
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.inventory import Inventory
 
 LONGEST_WORD = 32  # of a longer word, the network reads the two ends
 MOST_FEATURES = 30_000

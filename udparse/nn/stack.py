@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udparse.model.architecture import Architecture
-from udparse.model.batch import UNLABELLED
-from udparse.model.encoder import Encoded
-from udparse.model.layers import Dropout, best, put, rows, with_blank_row
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.encoder import Encoded
+from udparse.nn.layers import Dropout, best, put, rows, with_blank_row
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.batch import UNLABELLED
+from udparse.pipeline.vocabulary import Vocabulary
 from udparse.transitions.batched import Machine, Trace
 from udparse.transitions.system import LEFT, MOVES, RIGHT, SHIFT, Ints
 

@@ -6,12 +6,12 @@ from itertools import islice
 
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import sentence_key
+from udparse.corpus.limits import load
 from udparse.corpus.treebank import split_of
 from udparse.errors import UserError
-from udparse.model.limits import load
+from udparse.mixing.budget import MOST_SOURCES, share_out
 from udparse.ranking import create_scorer, print_ranking, rank
-from udparse.training.budget import MOST_SOURCES, share_out
-from udparse.training.settings import Settings, Supplement
+from udparse.runs.settings import Settings, Supplement
 
 log = logging.getLogger(__name__)
 

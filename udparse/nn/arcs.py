@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udparse.model.architecture import Architecture
-from udparse.model.batch import Batch
-from udparse.model.layers import Dropout, rows
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.layers import Dropout, rows, tensor
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.batch import Batch
+from udparse.pipeline.vocabulary import Vocabulary
 from udparse.transitions.system import Ints
 
 DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])  # where each band begins
@@ -45,10 +45,10 @@ class ArcScorer(nn.Module):
         keys = rows(torch.cat([self.root, head]), grid)  # (sentences, 1 + longest, size)
         queries = rows(query, np.maximum(grid[:, 1:] - 1, 0))
         scores = rows((queries @ keys.mT).flatten(0, 1), batch.sentence * longest + batch.position)
-        band = rows(batch.tensor(bands(ids[1:, None], ids)), batch.position)
+        band = rows(tensor(bands(ids[1:, None], ids), scores), batch.position)
         scores = scores * self.size**-0.5 + by_distance.gather(1, band)
         absent = (ids > batch.lengths[batch.sentence, None]) | (ids == batch.position[:, None] + 1)
-        return scores.masked_fill(batch.tensor(absent), IMPOSSIBLE).log_softmax(1), label_roles
+        return scores.masked_fill(tensor(absent, scores), IMPOSSIBLE).log_softmax(1), label_roles
 
     def label(self, roles: Tensor, batch: Batch, heads: Ints) -> Tensor:
         """Scores of each word's relation to the given head: (words, relations)."""

@@ -5,48 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from udparse.corpus.columns import named_columns
 from udparse.errors import UserError, unknown
-from udparse.model.architecture import Architecture
+from udparse.runs.recipe import Recipe, Training
 
 if TYPE_CHECKING:
     from omegaconf import DictConfig
-
-
-@dataclass
-class Phase:
-    data: str  # mixture or target
-    epochs: int
-    passes: float  # over the phase's data, in each epoch
-    learning_rate: float
-    batch_words: int | None = None  # batches of like length, or else
-    batch_sentences: int | None = None  # sentences drawn at random, with replacement
-    warmup: float | None = None  # this share of the phase rises to the rate, and the rest falls
-    optional: bool = False  # only where there is a mixture to fine-tune from
-
-
-@dataclass
-class Recipe:
-    network: Architecture
-    phases: dict[str, Phase]
-    columns: list[str]
-    segmentation: bool
-    exploratory_oracle: bool
-    subtypes: bool
-    weight_decay: float
-    beta2: float
-    reset_optimiser: bool
-    batch_growth: float
-    dropout: float
-    dropout_growth: float
-    variational_dropout: bool
-    word_dropout: float
-    feature_dropout: float
-    character_dropout: float
-    target_share: float
-    reference_words: int
-    passes_exponent: float
-    batch_exponent: float
-    dropout_exponent: float
-    most_passes: float
 
 
 @dataclass
@@ -98,36 +60,30 @@ class Settings:
         """A trained model has had its supplements, unless the user asks for a new choice."""
         return self.supplements == "auto" and bool(not self.init or self.pool or self.selection)
 
+    @property
+    def training(self) -> Training:
+        return Training(
+            self.recipe,
+            self.seed,
+            self.fine_tune,
+            self.init,
+            self.device,
+            self.devices,
+            self.threads,
+        )
+
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""
         if self.format not in ("table", "json"):
             raise unknown("format", self.format, ["table", "json"])
         if self.logger.get("mode") not in (None, "online", "offline"):
             raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
-        recipe = self.recipe
+        self.recipe.check()
         sizes = "budget", "cap", "target_sentences", "target_words", "devices"
         counts = {key: getattr(self, key) for key in sizes}
-        shares = [
-            "dropout",
-            "word_dropout",
-            "character_dropout",
-            "target_share",
-            "beta2",
-            "weight_decay",
-        ]
-        for name, phase in recipe.phases.items():
-            if phase.data not in ("mixture", "target"):
-                raise unknown(f"data of the phase {name}", phase.data, ["mixture", "target"])
-            if (phase.batch_words is None) == (phase.batch_sentences is None):
-                raise UserError(f"The phase {name} needs one of batch_words and batch_sentences.")
-            for key in "passes", "learning_rate", "batch_words", "batch_sentences":
-                counts[f"recipe.phases.{name}.{key}"] = getattr(phase, key)
         for key, value in counts.items():
             if value is not None and not value > 0:
                 raise UserError(f"{key} must be above 0, not {value}.")
-        for key in shares:
-            if not 0 <= getattr(recipe, key) < 0.99999:
-                raise UserError(f"recipe.{key} must be at least 0 and below 1.")
         if self.folds is not None and self.folds < 2:
             raise UserError(f"folds must be 2 or more, not {self.folds}.")
         if not 0 <= self.seed < 2**32:

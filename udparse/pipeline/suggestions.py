@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from udparse.corpus.identity import sentence_key
 from udparse.corpus.sentence import Sentence
-from udparse.model.confidence import probability
-from udparse.model.parser import Parser
+from udparse.pipeline.confidence import probability
+from udparse.pipeline.parser import Parser
 
 LEFT_AFTER_COVERING = 0.3  # the share of its worth that a word keeps once a chosen sentence has it
 OVERHEAD = 3  # in words: what opening a sentence costs, so that fragments do not win

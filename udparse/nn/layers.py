@@ -4,8 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udparse.model.batch import FIRST_CHARACTER, PADDING, Batch
+from udparse.pipeline.batch import FIRST_CHARACTER, PADDING, Batch
 from udparse.transitions.system import Ints
+
+
+def tensor(array: np.ndarray, like: Tensor) -> Tensor:
+    """The array on the device of `like`."""
+    return torch.from_numpy(array).to(like.device)
 
 
 def rows(table: Tensor, index: Ints) -> Tensor:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from udparse.corpus.columns import blanked
 from udparse.corpus.labels import BLANK, FEATURES
 from udparse.corpus.sentence import Sentence
-from udparse.model.lemmas import tidy_lemma
+from udparse.pipeline.lemmas import tidy_lemma
 
 UNIVERSAL = {name.lower(): name for name in FEATURES}
 

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from udparse.corpus.sentence import NO_HEAD
-from udparse.model.arcs import ArcScorer
-from udparse.model.batch import UNLABELLED, Batch
-from udparse.model.confidence import Floats, evidence
-from udparse.model.encoder import Encoded
-from udparse.model.layers import best
-from udparse.model.network import Network
-from udparse.model.spanning import spanning_trees
-from udparse.model.stack import Prepared, StackLSTM
+from udparse.nn.arcs import ArcScorer
+from udparse.nn.encoder import Encoded
+from udparse.nn.layers import best, tensor
+from udparse.nn.network import Network
+from udparse.nn.stack import Prepared, StackLSTM
+from udparse.pipeline.batch import UNLABELLED, Batch
+from udparse.pipeline.confidence import Floats, evidence
+from udparse.pipeline.spanning import spanning_trees
 from udparse.transitions.system import Ints
 
 FORBIDDEN = -1e5
@@ -94,7 +94,7 @@ def _span(
     relation_scores, agreed = arcs.label(roles, batch, heads), np.zeros(len(heads), bool)
     if proposal:
         agreed = heads == proposal.heads
-        weight = batch.tensor(agreed)[:, None] / 2
+        weight = tensor(agreed, relation_scores)[:, None] / 2
         relation_scores = relation_scores.lerp(proposal.relation_scores, weight)
     sure = np.ones(len(heads), np.float32)
     found = evidence(

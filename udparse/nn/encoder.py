@@ -5,10 +5,19 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from udparse.model.architecture import Architecture
-from udparse.model.batch import Batch, Spellings
-from udparse.model.layers import BiLSTM, CharacterCNN, Dropout, WordDropout, rows, with_blank_row
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.layers import (
+    BiLSTM,
+    CharacterCNN,
+    Dropout,
+    WordDropout,
+    rows,
+    tensor,
+    with_blank_row,
+)
+from udparse.nn.pretrained import PretrainedEncoder
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.batch import Batch, Spellings
+from udparse.pipeline.vocabulary import Vocabulary
 
 
 class Encoded(NamedTuple):
@@ -50,6 +59,7 @@ class Encoder(nn.Module):
         self.pretrained = (
             nn.Linear(sizes.pretrained_size, sizes.word_size) if sizes.pretrained else None
         )
+        self.transformer = PretrainedEncoder(sizes.pretrained) if sizes.pretrained else None
         self.layers = nn.ModuleList(BiLSTM(size, sizes.context_size) for size in inputs)
         tagging = not sizes.delexicalized and not sizes.tags_on_shift
         self.tagger = nn.Linear(wide + sizes.word_size, tags) if tagging else None
@@ -65,8 +75,10 @@ class Encoder(nn.Module):
             words = rows(self.given_tags.weight, batch.tags + 1)
         else:
             words = rows(distinct, batch.words)
-        if self.pretrained:
-            words = words + self.pretrained(self.dropout(batch.pretrained))
+        if self.pretrained and self.transformer:
+            words = words + self.pretrained(
+                self.dropout(self.transformer.features(batch.sentences, words.device))
+            )
         words = self.word_dropout(words)
         if batch.sources.any():  # the target is source 0, and adds nothing
             words = words + rows(with_blank_row(self.sources), batch.sources)
@@ -84,5 +96,5 @@ class Encoder(nn.Module):
         chances = scores.softmax(1)
         if self.training:
             return chances
-        given = batch.tensor(batch.tags)[:, None]
+        given = tensor(batch.tags, scores)[:, None]
         return torch.where(given < 0, chances, given == torch.arange(scores.shape[1]).to(given))

@@ -8,14 +8,14 @@ from torch import Tensor, nn
 
 from udparse.corpus.sentence import NO_HEAD
 from udparse.corpus.trees import single_rooted
-from udparse.model.architecture import Architecture
-from udparse.model.arcs import ArcScorer
-from udparse.model.batch import UNLABELLED, Batch, Spellings
-from udparse.model.encoder import Encoded, Encoder
-from udparse.model.layers import Dropout, best, rows
-from udparse.model.morphology import Morphology
-from udparse.model.stack import Prepared, StackLSTM
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.arcs import ArcScorer
+from udparse.nn.encoder import Encoded, Encoder
+from udparse.nn.layers import Dropout, best, rows, tensor
+from udparse.nn.morphology import Morphology
+from udparse.nn.stack import Prepared, StackLSTM
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.batch import UNLABELLED, Batch, Spellings
+from udparse.pipeline.vocabulary import Vocabulary
 from udparse.transitions.batched import trace
 from udparse.transitions.oracle import exploratory_oracle, static_oracle
 from udparse.transitions.system import LEFT, RIGHT, SHIFT, Ints
@@ -71,7 +71,7 @@ class Network(nn.Module):
         if self.morphology:
             choices += self.morphology.choices(encoded, batch.sentences)
         loss = partial(nn.functional.cross_entropy, ignore_index=UNLABELLED, reduction="sum")
-        return torch.stack([loss(scores, batch.tensor(gold)) for scores, gold in choices]).sum()
+        return torch.stack([loss(scores, tensor(gold, scores)) for scores, gold in choices]).sum()
 
     def _stack_choices(
         self, stack: StackLSTM, encoded: Encoded, batch: Batch, labelled: Ints, explore: bool

@@ -10,17 +10,17 @@ from udparse.corpus.columns import FIELDS, TREE
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import fingerprint, sentence_key
 from udparse.corpus.labels import BLANK
+from udparse.corpus.limits import load, require_tags
 from udparse.corpus.mixture import Mixture, has_arcs, subsample
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
-from udparse.model.folder import describe, find_model
-from udparse.model.limits import load, require_tags
+from udparse.mixing.auto import choose
+from udparse.mixing.selection import create_strategies, run_strategies
 from udparse.options import build
+from udparse.pipeline.folder import describe, find_model
 from udparse.ranking import create_scorer
-from udparse.selection import create_strategies, run_strategies
-from udparse.training.auto import choose
-from udparse.training.settings import Settings, Supplement
+from udparse.runs.settings import Settings, Supplement
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from torch import Tensor
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.files import cache_folder, whole
-from udparse.model.vocabulary import clip
+from udparse.pipeline.vocabulary import clip
 
 CACHE_VERSION = 1
 DEPTH = 2 / 3  # syntax is clearest here, and the layers above need not be run

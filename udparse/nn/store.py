@@ -10,12 +10,19 @@ import torch
 
 from udparse.errors import UserError
 from udparse.files import whole, write_text
-from udparse.model.architecture import Architecture
-from udparse.model.folder import DESCRIPTION, FORMAT_VERSION, WEIGHTS, damaged, describe, find_model
-from udparse.model.inventory import Inventory
-from udparse.model.network import Network
-from udparse.model.parser import Parser
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.network import Network
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.folder import (
+    DESCRIPTION,
+    FORMAT_VERSION,
+    WEIGHTS,
+    damaged,
+    describe,
+    find_model,
+)
+from udparse.pipeline.inventory import Inventory
+from udparse.pipeline.parser import Parser
+from udparse.pipeline.vocabulary import Vocabulary
 from udparse.segmentation.segmenter import Segmenter
 
 

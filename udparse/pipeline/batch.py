@@ -1,4 +1,4 @@
-"""Sentences as tensors. A batch is flat: one row a word, sentence after sentence."""
+"""Sentences as arrays. A batch is flat: one row a word, sentence after sentence."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,14 +7,12 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
-from udparse.model.architecture import Architecture
-from udparse.model.vocabulary import UNSPECIFIED, Vocabulary, clip, features, letters
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.vocabulary import UNSPECIFIED, Vocabulary, clip, features, letters
 from udparse.transitions.system import Ints
 
 UNLABELLED = -1
@@ -40,12 +38,7 @@ class Batch:
     relations: Ints
     sources: Ints
     dependents: NDArray[np.bool_]  # words whose given label says that they are not the root
-    device: torch.device
     sentences: Sequence[Sentence]
-    pretrained: Tensor | None = None
-
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
 
     @cached_property
     def sentence(self) -> Ints:
@@ -85,9 +78,7 @@ class Batcher:
             _flat(characters), lengths, _flat(word_features).reshape(len(rows), -1)
         ), rows
 
-    def batch(
-        self, sentences: Sequence[Sentence], rows: dict[str, int], device: torch.device, gold: bool
-    ) -> Batch:
+    def batch(self, sentences: Sequence[Sentence], rows: dict[str, int], gold: bool) -> Batch:
         """Without `gold`, the annotation is left out, but for a delexicalised model's tags."""
         lengths = np.fromiter(map(len, sentences), np.int64)
         words = _flat(map(rows.__getitem__, s.spellings) for s in sentences)
@@ -100,7 +91,7 @@ class Batcher:
             relations = _flat(map(self._relation, s.deprels) for s in sentences)
             dependents = _flat((r not in (BLANK, ROOT) for r in s.deprels) for s in sentences) > 0
         sources = np.zeros_like(words)
-        return Batch(lengths, words, tags, heads, relations, sources, dependents, device, sentences)
+        return Batch(lengths, words, tags, heads, relations, sources, dependents, sentences)
 
     def _relation(self, label: str) -> int:
         return self.relations.get(label, self.relations.get(universal(label), UNLABELLED))

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
-from udparse.model.architecture import Architecture
-from udparse.model.arcs import IMPOSSIBLE
-from udparse.model.batch import UNLABELLED, numbered
-from udparse.model.encoder import Encoded
-from udparse.model.inventory import Inventory, attribute
-from udparse.model.layers import Dropout, best, rows
-from udparse.model.lemmas import BUCKETS, CUES, Candidates, Lemmatiser, tidy_lemma
+from udparse.nn.arcs import IMPOSSIBLE
+from udparse.nn.encoder import Encoded
+from udparse.nn.layers import Dropout, best, rows
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.batch import UNLABELLED, numbered
+from udparse.pipeline.inventory import Inventory, attribute
+from udparse.pipeline.lemmas import BUCKETS, CUES, Candidates, Lemmatiser, tidy_lemma
 from udparse.transitions.system import Ints
 
 CUE_SIZE = 32

@@ -10,17 +10,16 @@ import torch
 
 from udparse.corpus.columns import FIELDS, TREE, blanked, filled, named_columns, rooted
 from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.limits import require_completable, require_tags
 from udparse.corpus.marks import marked
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError, unknown
-from udparse.model.batch import Batch, Batcher
-from udparse.model.chunks import by_length, map_chunks
-from udparse.model.confidence import Floats, probability, with_certain_head
-from udparse.model.decoding import Prediction, decode
-from udparse.model.limits import require_completable, require_tags
-from udparse.model.network import Network
-from udparse.model.pretrained import PretrainedEncoder
-from udparse.model.vocabulary import Vocabulary
+from udparse.nn.network import Network
+from udparse.pipeline.batch import Batcher
+from udparse.pipeline.chunks import by_length, map_chunks
+from udparse.pipeline.confidence import Floats, probability, with_certain_head
+from udparse.pipeline.decoding import Prediction, decode
+from udparse.pipeline.vocabulary import Vocabulary
 from udparse.segmentation.segmenter import Kind, Segmenter
 
 if TYPE_CHECKING:
@@ -46,11 +45,6 @@ class Parser:
     def batcher(self) -> Batcher:
         return Batcher(self.vocabulary, self.network.architecture)
 
-    @cached_property
-    def pretrained(self) -> PretrainedEncoder | None:
-        name = self.network.architecture.pretrained
-        return PretrainedEncoder(name) if name else None
-
     @property
     def columns(self) -> frozenset[str]:
         """Those that it has learned."""
@@ -70,7 +64,7 @@ class Parser:
         The words of each result have CoNLL-U's fields, such as `form`, `upos`, `head` and `deprel`,
         as keys and as attributes. The options are those of `udparse predict`.
         """
-        from udparse.tokens import from_token_lists, to_tokens
+        from udparse.pipeline.tokens import from_token_lists, to_tokens
 
         if input_format not in get_args(Kind):
             raise unknown("input_format", input_format, get_args(Kind))
@@ -115,12 +109,6 @@ class Parser:
                 "learn. Train with recipe=default or recipe=quick."
             )
 
-    def batch(self, sentences: Sequence[Sentence], rows: dict[str, int], gold: bool) -> Batch:
-        batch = self.batcher.batch(sentences, rows, next(self.network.parameters()).device, gold)
-        if self.pretrained:
-            batch.pretrained = self.pretrained.features(sentences, batch.device)
-        return batch
-
     def _learned(self, columns: frozenset[str]) -> frozenset[str]:
         if not columns:
             raise UserError("columns names no column, so there is nothing to predict.")
@@ -156,7 +144,9 @@ class Parser:
             require_completable(given)
         spellings, rows = self.batcher.spell(given)
         places = list(by_length(given))
-        batches = [self.batch([given[at] for at in group], rows, guided) for group in places]
+        batches = [
+            self.batcher.batch([given[at] for at in group], rows, guided) for group in places
+        ]
         predictions = decode(self.network, self.network.encoder.spell(spellings), batches)
         analyses: dict[int, Analysis] = {}
         for group, found in zip(places, predictions, strict=True):

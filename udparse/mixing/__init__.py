@@ -1,0 +1,1 @@
+"""Rank, select and share out: the only place that chooses training data."""

@@ -1,0 +1,1 @@
+"""From text to analyses: featurise, call a backend, decode, and fill the columns."""

@@ -1,0 +1,1 @@
+"""A run's plan, its identity and its folder."""
