@@ -10,8 +10,10 @@ defaults:
 target: sample_target  # a UD code, a file or a treebank's folder
 dev: null              # null: the treebank's own; none: no such split
 test: null
-supplements: auto      # auto, none, a corpus, or a list of corpora and {corpus:, weight:, cap:}
+supplements: auto      # auto, all, none, a corpus, or a list of corpora and {corpus:, weight:, cap:}
 pool: null             # the candidates for auto; null: every other treebank on disk
+licences: any          # permissive: only the pool's CC0, public domain, CC BY and CC BY-SA treebanks
+exclude: []            # languages or treebanks to leave out of the pool
 scorer: {}             # scorer=NAME scorer.OPTION=VALUE
 selection: {}          # selection=NAME selection.OPTION=VALUE
 budget: 60000          # the most words that auto takes from the pool

@@ -319,3 +319,30 @@ def test_weights_set_how_often_sentences_are_drawn():
     drawn = np.concatenate(batches)
     assert heavy[drawn].mean() == pytest.approx(0.75, abs=0.03)
     assert 10 * len(drawn) == pytest.approx(epoch.words, rel=0.05)
+
+
+@pytest.fixture
+def pool(tmp_path):
+    """Four treebanks of different sentences, under different licences."""
+    licences = {
+        "pl_a": "CC BY-NC-SA 4.0",
+        "cs_b": "CC BY-SA 4.0",
+        "sk_c": "PD",
+        "ru_d": "GNU GPL 3.0",
+    }
+    for part, (code, licence) in enumerate(licences.items()):
+        folder = tmp_path / "pool" / code
+        folder.mkdir(parents=True)
+        write(folder / f"{code}-ud-train.conllu", RELATED.sentences[part::4])
+        (folder / "README.md").write_text(f"License: {licence}\nContributors: Novák, Jan; Li, Bo\n")
+    return f"pool={tmp_path / 'pool'}"
+
+
+def test_all_takes_the_pool_that_licences_and_exclude_leave(train, cli, pool):
+    keys = "supplements=all", "zero_shot=true", "dev=none", "test=none"
+    out, outcome = train(pool, *keys, "licences=permissive", "exclude=slovak,no")
+    assert results(out)["supplements"] == ["cs_b"]
+    assert "pl_a (CC BY-NC-SA 4.0)" in outcome.err
+    ranked = cli("rank", "target=sample_target", pool, "exclude=cs,ru_d", "format=json")
+    assert {each["name"] for each in json.loads(ranked.out)["candidates"]} == {"pl_a", "sk_c"}
+    assert "exclude=Polsh is no language" in cli("train", pool, "exclude=Polsh").err

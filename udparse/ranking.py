@@ -83,10 +83,14 @@ def _candidates(scorer: Scorer, target: Corpus, pool: Sequence[Corpus]) -> Itera
             yield candidate
 
 
-def _scored(scorer: Scorer, target: Corpus, candidate: Corpus) -> Candidate:
-    opening = islice(candidate, SENTENCES_TO_FIND_A_WORD)
+def require_forms(corpus: Corpus) -> None:
+    opening = islice(corpus, SENTENCES_TO_FIND_A_WORD)
     if all(form == BLANK for sentence in opening for form in sentence.forms):
         raise UserError("it has no word forms.")
+
+
+def _scored(scorer: Scorer, target: Corpus, candidate: Corpus) -> Candidate:
+    require_forms(candidate)
     # Sentences that the scorer reads go with the copy, so a pool need not fit in memory.
     score = float(scorer.score(target, lent := copy(candidate)))
     if not math.isfinite(score):

@@ -11,7 +11,7 @@ from udparse.options import QUOTED, names_a_file, split_list, split_override, un
 from udparse.runs.settings import Settings
 
 PATHS = ("target", "dev", "test", "out", "init", "pretrained")
-LISTS = ("supplements", "pool")
+LISTS = ("supplements", "pool", "exclude")
 PLUGINS = ("scorer", "selection")
 FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p", "--info", "-i")
 SWEEP_KEYS = ("hydra/sweeper=", "hydra/launcher=")  # they mean -m

@@ -1,6 +1,7 @@
 """`udparse rank`."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from udparse import ranking
@@ -9,6 +10,7 @@ from udparse.corpus.reader import suffix
 from udparse.corpus.treebank import find, find_pool
 from udparse.display import print_json, print_tsv
 from udparse.errors import UserError
+from udparse.mixing.pool import Licences, limited
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +18,8 @@ log = logging.getLogger(__name__)
 def rank(
     target: str,
     pool: list[str] | None = None,
+    licences: Licences = "any",
+    exclude: Sequence[str] = (),
     scorer: dict[str, Any] | None = None,
     threads: int | None = None,
     format: Literal["table", "json", "tsv"] = "table",
@@ -27,6 +31,8 @@ def rank(
     Keys:
       target=    a UD code, a CoNLL-U file, a treebank's folder, or raw text in a .txt file
       pool=      the candidates: codes, files or folders (every other treebank on disk)
+      licences=  permissive leaves out all but CC0, public domain, CC BY and CC BY-SA treebanks
+      exclude=   languages or treebanks to leave out of the pool, such as Polish,cs_cltt
       scorer=    gain (default): the LAS that a candidate will add, with a 90% interval;
                  Gokcen's cosine_ttr, cosine, cross_entropy, cross_entropy_ttr, klcpos3,
                  reverse_cross_entropy; a baseline: ttr, target_size, supplement_size, total_size,
@@ -49,7 +55,7 @@ def rank(
     threshold = float(ranking.create_scorer(scorer).threshold)
     name = ranking.scorer_name(scorer)
     treebank = find(target)
-    corpora = find_pool(treebank, pool)
+    corpora = limited(find_pool(treebank, pool), licences, exclude)
     if not corpora:
         raise UserError(
             f"There is no treebank besides {treebank.name} to rank. Name some with pool=, set "

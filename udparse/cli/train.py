@@ -25,6 +25,8 @@ def train(*arguments: str) -> None:
       dev=, test=    files to score on, or none (default: the treebank's own)
       supplements=   auto, none, a corpus, or a list: [pl_pdb,{corpus:cs_cltt,weight:2,cap:9000}]
       pool=          the candidates for auto (default: every other treebank on disk)
+      licences=      permissive limits the pool to CC0, public domain, CC BY and CC BY-SA
+      exclude=       languages or treebanks to leave out of the pool, such as Polish,cs_cltt
       scorer=        how auto ranks them; see `udparse plugins`
       budget=        the most words that auto takes, from up to five of them (default: 60000)
       cap=           the most words of each supplement

@@ -10,7 +10,7 @@ from udparse.corpus.limits import load
 from udparse.corpus.treebank import split_of
 from udparse.errors import UserError
 from udparse.mixing.budget import MOST_SOURCES, share_out
-from udparse.ranking import create_scorer, print_ranking, rank
+from udparse.ranking import create_scorer, print_ranking, rank, require_forms
 from udparse.runs.settings import Settings, Supplement
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ def choose(
     settings: Settings, target: Corpus, pool: list[Corpus]
 ) -> tuple[dict[Corpus, Supplement], float | None]:
     """The supplements, and the score of the best. Selection strategies get the whole pool."""
-    if settings.selection:
+    if settings.selection or settings.supplements == "all":
         return {c: Supplement(c.name) for c in pool if _usable(c, target)}, None
     if not target.sentences:
         raise UserError(
@@ -69,8 +69,9 @@ def _usable(corpus: Corpus, target: Corpus) -> bool:
     """Nobody named a pool's corpora, so one that cannot be trained on stops nothing."""
     try:
         load(corpus)
+        require_forms(corpus)
     except UserError as error:
-        log.warning("Skipping %s", " ".join(str(error).split("\n")[:2]))
+        log.warning("Skipping %s: %s", corpus.name, " ".join(str(error).split("\n")[:2]))
         return False
     keys = set(map(sentence_key, corpus)) if _has_test(corpus) else set()
     if 2 * sum(sentence_key(s) in keys for s in target) > len(target.sentences):

@@ -16,6 +16,7 @@ from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
 from udparse.mixing.auto import choose
+from udparse.mixing.pool import limited
 from udparse.mixing.selection import create_strategies, run_strategies
 from udparse.options import build
 from udparse.pipeline.folder import describe, find_model
@@ -69,7 +70,7 @@ def gather(settings: Settings) -> Data:
     target = subsample(target, settings.seed, settings.target_sentences, settings.target_words)
     score = None
     if named is None:
-        named, score = choose(settings, target, find_pool(treebank, listed(settings.pool)))
+        named, score = choose(settings, target, pool_of(settings, treebank))
 
     held_out = {sentence_key(s) for split in (treebank.dev, treebank.test) for s in split or ()}
     if settings.folds:
@@ -128,7 +129,7 @@ def find_target(settings: Settings) -> Treebank:
 def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Supplement] | None:
     """The corpora that `supplements=` names, or None where they are still to be chosen."""
     create_scorer(settings.scorer)
-    if settings.supplements == "auto":
+    if settings.supplements in ("auto", "all"):
         return None if settings.reads_pool else {}
     entries = listed(settings.supplements) if settings.supplements != "none" else []
     wanted = [
@@ -142,6 +143,11 @@ def find_supplements(settings: Settings, target: Treebank) -> dict[Corpus, Suppl
         corpus: options[corpus.files]
         for corpus in find_all((each.corpus for each in wanted), [target.name])
     }
+
+
+def pool_of(settings: Settings, target: Treebank) -> list[Corpus]:
+    pool = find_pool(target, listed(settings.pool))
+    return limited(pool, settings.licences, listed(settings.exclude) or [])
 
 
 def listed(value: Any) -> list[Any] | None:

@@ -23,6 +23,8 @@ class Settings:
     target: str
     supplements: Any
     pool: Any
+    licences: Any
+    exclude: Any
     dev: str | None
     test: str | None
     scorer: dict[str, Any]
@@ -58,6 +60,8 @@ class Settings:
     @property
     def reads_pool(self) -> bool:
         """A trained model has had its supplements, unless the user asks for a new choice."""
+        if self.supplements == "all":
+            return True
         return self.supplements == "auto" and bool(not self.init or self.pool or self.selection)
 
     @property
@@ -76,6 +80,8 @@ class Settings:
         """Refuse the values that have the right type and no meaning."""
         if self.format not in ("table", "json"):
             raise unknown("format", self.format, ["table", "json"])
+        if self.licences not in ("any", "permissive"):
+            raise unknown("value of licences", str(self.licences), ["any", "permissive"])
         if self.logger.get("mode") not in (None, "online", "offline"):
             raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
         self.recipe.check()

@@ -23,7 +23,18 @@ log = logging.getLogger(__name__)
 
 # What does not change the model, and the names of data, whose content counts instead.
 NOT_IDENTITY = ("out", "threads", "device", "devices", "logger", "format", "dry_run", "sweep")
-NAMES = ("target", "supplements", "pool", "scorer", "budget", "dev", "test", "init")
+NAMES = (
+    "target",
+    "supplements",
+    "pool",
+    "licences",
+    "exclude",
+    "scorer",
+    "budget",
+    "dev",
+    "test",
+    "init",
+)
 
 
 def train(settings: Settings) -> tuple[Path, dict[str, Any]]:
