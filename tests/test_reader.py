@@ -305,3 +305,30 @@ def test_real_conllx_files_are_read_whole(udt):
     for file in udt.glob("*/*-dev.conll"):
         rows = [line for line in file.read_bytes().split(b"\n") if line.strip()]
         assert Corpus("real", [file]).words == len(rows)
+
+
+def test_layers_are_kept_in_misc_and_never_come_from_xpos():
+    first = replace(parse(CLEAN)[0], xpos=("v", "p", "d", "n"))
+    glossed = first.with_layer("morph_gloss", ["come-3SG", "", "", "sea"])
+    glossed = glossed.with_layer("gloss", ["", "of|from", "=the", "open\tsea"])
+    assert glossed.misc[3] == "SpaceAfter=No|MGloss=sea|Gloss=open sea"
+    assert parse(glossed.to_conllu())[0].layer("gloss") == ("", "of¦from", "=the", "open sea")
+    assert glossed.layer("category") == first.layer("gloss") == ("",) * 4
+    assert glossed.with_layer("gloss", [""] * 4).with_layer("MGloss", [""] * 4) == first
+
+
+def test_translations_are_told_from_other_spellings_of_the_text():
+    comments = (
+        "# text = a",
+        "# text_en = b",
+        "# text[rus] = c",
+        "# text_ipa = d",
+        "# text_ortho = e",
+    )
+    assert replace(Sentence.of(["a"]), comments=comments).translations == {"en": "b", "rus": "c"}
+
+
+def test_offsets_point_into_the_text():
+    sentence = parse(FIRST + "5\t!\t_\t_\t_\t_\t_\t_\t_\t_\n")[0]
+    assert sentence.text == "Vén do mar!"
+    assert sentence.offsets == [(0, 3), (4, 6), (4, 6), (7, 10), (10, 11)]

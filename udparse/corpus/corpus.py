@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from udparse.corpus.reader import Report, open_bytes, read, refuse
+from udparse.corpus.formats import read
+from udparse.corpus.reader import Report, open_bytes, refuse
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.trees import tree_problems
 

@@ -20,7 +20,7 @@ from udparse.errors import UserError
 from udparse.files import STANDARD_INPUT
 
 CONLLX_SUFFIXES = (".conll", ".conllx")
-SUFFIXES = (".conllu", *CONLLX_SUFFIXES)
+SUFFIXES = (".conllu", ".conllup", *CONLLX_SUFFIXES)
 NOT_UTF8 = "the file is not UTF-8. Save it again with that encoding."
 HAS_NUL = "a NUL character. Delete it or, if the file is not UTF-8, save it with that encoding."
 COMMENTS = re.compile(r"(?:#.*(?<!\t)\n)*")

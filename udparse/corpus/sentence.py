@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from udparse.corpus.labels import BLANK, ROOT
 
@@ -11,6 +11,19 @@ NO_HEAD = -1
 CONLLX_MARK = "# format = CoNLL-X"
 SENTENCE_ID = re.compile(r"#\s*sent_id\s*=\s*(.*\S)")
 MULTIWORD = re.compile(r"([0-9]+)-([0-9]+)\t([^\t]*)")
+NO_SPACE = "SpaceAfter=No"
+# The key in MISC of each named layer. A treebank's XPOS is no layer: it can give away the answer.
+LAYERS = {
+    "gloss": "Gloss",
+    "morphs": "MSeg",
+    "morph_gloss": "MGloss",
+    "category": "WordCategory",
+    "morph_category": "MCategory",
+}
+# `text_en`, `text_pt-BR` and `text[eng]`, but not another spelling of the text itself.
+TRANSLATION = re.compile(
+    r"#\s*text[_\[](?!(?:ipa|raw|old|new|src)\b)([a-z]{2,3}(?:-[\w-]+)?)\]?\s*=\s*(.*\S)"
+)
 
 
 def sentence_id(comments: Iterable[str]) -> str | None:
@@ -97,6 +110,49 @@ class Sentence:
 
         return dict(pair for comment in self.comments for pair in parse_comment_line(comment))
 
+    @property
+    def translations(self) -> dict[str, str]:
+        """The free translations by language code, from comments such as `# text_en = ...`."""
+        return {found[1]: found[2] for line in self.comments if (found := TRANSLATION.match(line))}
+
+    def layer(self, name: str) -> tuple[str, ...]:
+        """One value a word, empty where it has none. A name not in `LAYERS` is a key of MISC."""
+        key = LAYERS.get(name, name) + "="
+        if key not in "".join(self.misc):
+            return ("",) * len(self)
+        values = (f"|{cell}".partition(f"|{key}")[2].partition("|")[0] for cell in self.misc)
+        return tuple("" if value == BLANK else value for value in values)
+
+    def with_layer(self, name: str, values: Iterable[str]) -> "Sentence":
+        """A copy with these values in a layer. An empty one takes the word's value away."""
+        key = LAYERS.get(name, name)
+        pairs = zip(self.misc, values, strict=True)
+        return replace(self, misc=tuple(_with_value(cell, key, value) for cell, value in pairs))
+
+    @property
+    def text(self) -> str:
+        """The tokens, with a space after each but the last and those with `SpaceAfter=No`."""
+        return "".join(token + space for _, token, space in self._spaced_tokens())
+
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        """Where each word starts and ends in `text`. A multiword token's words share its span."""
+        offsets, start = [], 0
+        for words, token, space in self._spaced_tokens():
+            end = start + len(token)
+            offsets += [(start, end)] * len(words)
+            start = end + len(space)
+        return offsets
+
+    def _spaced_tokens(self) -> Iterator[tuple[range, str, str]]:
+        token_lines = {at: line for at, line in self.inserts if MULTIWORD.match(line)}
+        for (words, is_multiword), token in zip(self.token_words(), self.tokens, strict=True):
+            misc = self.misc[words.start]
+            if is_multiword:
+                misc = token_lines[words.start].rpartition("\t")[2]
+            is_joined = words.stop == len(self) or NO_SPACE in misc.split("|")
+            yield words, token, "" if is_joined else " "
+
     def token_words(self) -> Iterator[tuple[range, bool]]:
         """For each token, the indices of its words, and whether it is a multiword token."""
         ends = {first - 1: last for first, last, _ in self.multiwords}
@@ -124,3 +180,11 @@ class Sentence:
         for at, line in reversed(self.inserts):
             lines.insert(at, line)
         return "\n".join([*self.comments, *lines, "", *self.trailer, ""])
+
+
+def _with_value(misc: str, key: str, value: str) -> str:
+    """MISC has no way to write a bar, a tab or a line break, so their look-alikes stand in."""
+    items = [item for item in misc.split("|") if item != BLANK and not item.startswith(f"{key}=")]
+    if value := " ".join(value.replace("|", "¦").split()):
+        items.append(f"{key}={value}")
+    return "|".join(items) or BLANK

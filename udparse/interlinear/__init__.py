@@ -1,0 +1,1 @@
+"""Glossed texts and dictionaries as FLEx, ELAN, Toolbox and spreadsheets save them."""
