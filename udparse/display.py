@@ -3,11 +3,14 @@
 import csv
 import json
 import logging
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 Row = Mapping[str, Any]
+# What a spreadsheet would run. A number, or a sign alone, it only shows.
+FORMULA = re.compile(r"(?!-?[0-9.]+(?:e[-+]?[0-9]+)?\Z)\s*[-+=@].", re.DOTALL)
 
 
 def log_to_standard_error(level: int = logging.INFO) -> None:
@@ -24,9 +27,14 @@ def print_tsv(rows: Sequence[Row], file: TextIO | None = None) -> None:
 
 
 def write_delimited(rows: Sequence[Row], file: TextIO, delimiter: str) -> None:
-    writer = csv.DictWriter(file, _columns(rows), delimiter=delimiter, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
+    columns = _columns(rows)
+    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_as_text, columns))
+    writer.writerows([_as_text(row.get(name)) for name in columns] for row in rows)
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def print_table(rows: Sequence[Row], digits: int = 2, file: TextIO | None = None) -> None:
