@@ -31,7 +31,13 @@ def pairs(triples):
 
 def test_punctuation_counts_and_subtypes_do_not():
     system = replace(GOLD, heads=(2, 3, 0, 2), deprels=("nmod", "obj", "root", "punct"))
-    assert percentages(count(GOLD, system)) == {"las": 50, "uas": 75, "upos": 100, **NO_OTHERS}
+    assert percentages(count(GOLD, system)) == {
+        "las": 50,
+        "full_las": 25,
+        "uas": 75,
+        "upos": 100,
+        **NO_OTHERS,
+    }
 
 
 def test_blank_gold_cells_are_neither_right_nor_wrong():
@@ -65,12 +71,18 @@ def test_other_words_cannot_be_counted_unaligned():
 
 def test_a_score_without_gold_is_none():
     tagged = Sentence.of(GOLD.forms, GOLD.upos)
-    assert percentages(count(tagged, GOLD)) == {"las": None, "uas": None, "upos": 100, **NO_OTHERS}
+    assert percentages(count(tagged, GOLD)) == {
+        "las": None,
+        "full_las": None,
+        "uas": None,
+        "upos": 100,
+        **NO_OTHERS,
+    }
 
 
 def test_counts_add_up():
     total = add_up([count(GOLD, GOLD)] * 3)
-    assert [total.score(name) for name in MEASURES] == [(12, 12, 12)] * 6 + [(9, 9, 9)] * 3
+    assert [total.score(name) for name in MEASURES] == [(12, 12, 12)] * 7 + [(9, 9, 9)] * 3
     assert add_up([]) == Counts(*[0] * len(Counts._fields))
 
 

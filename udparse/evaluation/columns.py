@@ -21,6 +21,8 @@ class Columns(NamedTuple):
     feats: Sequence[str | None]
     # Without subtypes.
     relations: Sequence[str | None]
+    # The relations whole, as `comp:obj`.
+    labels: Sequence[str | None]
     # How many function words depend on the word.
     function_words: Sequence[int | None]
     heads: Sequence[int | None]
@@ -33,7 +35,8 @@ class Columns(NamedTuple):
             if relation in FUNCTION_RELATIONS and head > 0:
                 function_words[head - 1] += 1
         tags = sentence.upos, sentence.xpos, list(map(_features, sentence.feats))
-        return cls(sentence.lemmas, *tags, relations, function_words, sentence.heads)
+        arcs = relations, sentence.deprels, function_words, sentence.heads
+        return cls(sentence.lemmas, *tags, *arcs)
 
 
 _relation = lru_cache(maxsize=4096)(universal)

@@ -9,7 +9,7 @@ from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.evaluation.columns import CONTENT_RELATIONS, FUNCTION_RELATIONS, Columns
 
-MEASURES = ("upos", "xpos", "feats", "lemmas", "uas", "las", "clas", "mlas", "blex")
+MEASURES = ("upos", "xpos", "feats", "lemmas", "uas", "las", "full_las", "clas", "mlas", "blex")
 # The columns that a finished treebank may do without.
 OPTIONAL = ("lemmas", "feats", "xpos")
 
@@ -56,6 +56,9 @@ class Counts(NamedTuple):
     las: int
     las_words: int
     las_system: int
+    full_las: int
+    full_las_words: int
+    full_las_system: int
     clas: int
     clas_words: int
     clas_system: int
@@ -105,7 +108,7 @@ def count_pair(pair: Pair) -> Counts:
     sentence, gold, system, unaligned = pair
     every = _where(repeat(True, len(sentence)))
     aligned = _other_than(None, system.relations)
-    lemmas, upos, xpos, feats, relations, function_words, heads = (
+    lemmas, upos, xpos, feats, relations, labels, function_words, heads = (
         _where(map(eq, wanted, given)) for wanted, given in zip(gold, system, strict=True)
     )
     has_lemma, has_feats, has_xpos, has_tag, has_relation = (
@@ -138,6 +141,7 @@ def count_pair(pair: Pair) -> Counts:
         *_score(lemmas, has_lemma | finished, *all_words),
         *_score(heads, has_head, *all_words),
         *_score(arcs, has_arc, *all_words),
+        *_score(heads & labels, has_arc, *all_words),
         *_score(arcs, has_arc, *content_words),
         *_score(phrases, has_all, *content_words),
         *_score(arcs & lemmas, has_arc & (has_lemma | finished), *content_words),
@@ -171,7 +175,7 @@ def percent(part: int, whole: int) -> float | None:
 
 def percentages(total: Counts) -> dict[str, Any]:
     """A run's scores, and `words`. A score is None if the gold has nothing to check it by."""
-    names = "las", "uas", "upos", *OPTIONAL
+    names = "las", "full_las", "uas", "upos", *OPTIONAL
     scores = {name: None if total.lacks(name) else total.score(name).f1 for name in names}
     return {**scores, "words": total.words}
 
