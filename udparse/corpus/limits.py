@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from udparse.corpus.checks import require_sound
+from udparse.corpus.checks import require_sound, root_problems
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.labels import BLANK
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.trees import tree_problems
@@ -46,12 +46,8 @@ def require_completable(sentences: Iterable[Sentence]) -> None:
 
 
 def _conflicts(sentence: Sentence) -> Iterator[Problem]:
-    problems = list(tree_problems(sentence))
-    arcs = list(zip(sentence.heads, sentence.deprels, strict=True))
-    for word, (head, relation) in enumerate(arcs):
-        if relation != BLANK and head != NO_HEAD and (head == 0) != (relation == ROOT):
-            cause = f"head {head} with the label {relation}. Only head 0 goes with the label root."
-            problems.append(Problem.at(sentence.place(word), sentence.comments, cause))
+    problems = [*tree_problems(sentence), *root_problems(sentence)]
+    arcs = zip(sentence.heads, sentence.deprels, strict=True)
     if not problems and 0 not in sentence.heads and (NO_HEAD, BLANK) not in arcs:
         cause = "every word has a head or a label that rules it out as the root."
         problems.append(Problem.at(sentence.place(), sentence.comments, cause))
