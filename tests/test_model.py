@@ -13,6 +13,7 @@ from udparse import UserError
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import cycles
+from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.nn.stack import Prepared
 from udparse.pipeline.batch import UNLABELLED
@@ -43,7 +44,7 @@ def untrained(kind):
     torch.manual_seed(1)
     network = Network(architecture, vocabulary).eval()
     network.initialise()
-    return Parser(network, vocabulary)
+    return Parser(TorchBackend(network), vocabulary)
 
 
 @pytest.fixture(scope="module", params=KINDS)
@@ -64,7 +65,7 @@ def is_tree(sentence):
 @torch.no_grad()
 def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     parser = untrained(kind)
-    network, sentences = parser.network, [*SENTENCES, Sentence.of(["só"])]
+    network, sentences = parser.backend.network, [*SENTENCES, Sentence.of(["só"])]
     spellings, rows = parser.batcher.spell(sentences)
     batch = parser.batcher.batch(sentences, rows, gold=False)
     encoded = network.encoder(network.encoder.spell(spellings), batch)
@@ -107,7 +108,7 @@ def test_batch_neighbours_and_threads_do_not_change_a_parse(parser, monkeypatch)
 
 
 def test_the_annotation_of_the_input_does_not_change_a_parse(parser):
-    tagged = parser.network.architecture.delexicalized
+    tagged = parser.architecture.delexicalized
     bare = [Sentence.of(s.forms, s.upos if tagged else ()) for s in SENTENCES]
     for one, other in zip(parser.stream(bare), parser.stream(SENTENCES), strict=True):
         assert (one.upos, one.heads, one.deprels) == (other.upos, other.heads, other.deprels)
@@ -162,7 +163,7 @@ def test_keep_fills_only_the_blanks(kind):
     [
         ([2, 1, NO_HEAD], "___", "cycle"),
         ([0, NO_HEAD, NO_HEAD], ["_", "_", "root"], "several roots"),
-        ([2, NO_HEAD, NO_HEAD], ["root", "_", "_"], "head 2 with the label root"),
+        ([2, NO_HEAD, NO_HEAD], ["root", "_", "_"], "the head is 2 and the relation 'root'"),
         ([2, NO_HEAD, 2], ["_", "obj", "_"], "rules it out as the root"),
     ],
 )

@@ -43,7 +43,7 @@ def test_a_model_records_its_encoder_and_features_are_cached(cli, encoder, tmp_p
     arguments = "train", *BRIEFLY, "supplements=none", "test=none", f"pretrained={encoder}"
     assert cli(*arguments, f"out={tmp_path / 'a'}").status == 0
     parser = udparse.load(tmp_path / "a")
-    assert parser.network.architecture.pretrained == encoder
+    assert parser.architecture.pretrained == encoder
     assert len(parser.parse([TARGET.test.sentences[0].forms * 5])) == 1
 
     monkeypatch.delattr(PretrainedEncoder, "_compute")

@@ -10,6 +10,7 @@ import torch
 
 from udparse.errors import UserError
 from udparse.files import whole, write_text
+from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.folder import (
@@ -26,9 +27,10 @@ from udparse.pipeline.vocabulary import Vocabulary
 from udparse.segmentation.segmenter import Segmenter
 
 
-def save(parser: Parser, folder: Path) -> None:
+def save(parser: Parser[TorchBackend], folder: Path) -> None:
     weights = {
-        name: t.cpu().contiguous().clone() for name, t in parser.network.state_dict().items()
+        name: t.cpu().contiguous().clone()
+        for name, t in parser.backend.network.state_dict().items()
     }
     with whole(folder / WEIGHTS) as scratch:
         scratch.write_bytes(safetensors.torch.save(weights))
@@ -37,13 +39,13 @@ def save(parser: Parser, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "provenance": parser.provenance,
         "calibration": parser.calibration,
-        "architecture": asdict(parser.network.architecture),
+        "architecture": asdict(parser.architecture),
         "vocabulary": asdict(parser.vocabulary),
     }
     write_text(folder / DESCRIPTION, json.dumps(description, ensure_ascii=False))
 
 
-def load(model: str | os.PathLike[str], device: str = "auto") -> Parser:
+def load(model: str | os.PathLike[str], device: str = "auto") -> Parser[TorchBackend]:
     folder = find_model(model)
     description = describe(folder)
     try:
@@ -53,7 +55,7 @@ def load(model: str | os.PathLike[str], device: str = "auto") -> Parser:
             network = Network(Architecture(**description["architecture"]), vocabulary)
         network.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         facts = description["calibration"], description["provenance"]
-        parser = Parser(network.eval(), vocabulary, *facts, Segmenter.load(folder))
+        parser = Parser(TorchBackend(network.eval()), vocabulary, *facts, Segmenter.load(folder))
     except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
         raise damaged(folder, error) from None
     network.to(choose_device(device))

@@ -3,19 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from udparse.corpus.columns import blanked
 from udparse.corpus.labels import BLANK, FEATURES
 from udparse.corpus.sentence import Sentence
-from udparse.pipeline.lemmas import tidy_lemma
+from udparse.pipeline.lemmas import Lemmatiser, tidy_lemma
+from udparse.pipeline.tables import FeatureTable, LabelTable, attribute
 
 UNIVERSAL = {name.lower(): name for name in FEATURES}
-
-
-def attribute(feature: str) -> str:
-    """`Case=` of `Case=Nom`. As a feature, it says that a word has no case."""
-    return feature[: feature.find("=") + 1]
 
 
 def split_features(cell: str) -> list[str]:
@@ -43,7 +39,19 @@ class Inventory:
 
     @property
     def columns(self) -> set[str]:
-        return {column for column, known in vars(self).items() if known}
+        return {column for column in ("xpos", "feats", "lemma") if getattr(self, column)}
+
+    @cached_property
+    def xpos_table(self) -> LabelTable:
+        return LabelTable(self.xpos)
+
+    @cached_property
+    def feature_table(self) -> FeatureTable:
+        return FeatureTable(self.feats)
+
+    @cached_property
+    def lemmatiser(self) -> Lemmatiser:
+        return Lemmatiser(self.lemma)
 
     def extended(
         self, columns: Collection[str], target: Sequence[Sentence], supplements: Sequence[Sentence]

@@ -3,14 +3,19 @@
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from os.path import commonprefix
 from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
+from numpy.typing import NDArray
+
 from udparse.corpus.labels import BLANK
+from udparse.corpus.sentence import Sentence
 
 BUCKETS, CUES = 1 << 13, 5
 LONGEST_EDITED = 64  # characters
@@ -40,6 +45,21 @@ class Edit(NamedTuple):
 class Candidates(NamedTuple):
     lemmas: list[str]
     cues: "array[int]"  # CUES hashes for each lemma: what the network judges it by
+
+
+class Offer(NamedTuple):
+    """The candidates of some of a batch's words, as a network reads them."""
+
+    words: NDArray[np.int64]  # rows of the batch
+    counts: NDArray[np.int64]  # of each word's candidates
+    cues: NDArray[np.int64]  # (candidates, CUES)
+
+    @classmethod
+    def of(cls, offered: dict[int, Candidates]) -> "Offer":
+        counts = np.array([len(each.lemmas) for each in offered.values()])
+        hashes = np.frombuffer(b"".join(each.cues for each in offered.values()), np.uint32)
+        cues = hashes.astype(np.int64).reshape(-1, CUES) % BUCKETS
+        return cls(np.array(list(offered)), counts, cues)
 
 
 def tidy_lemma(lemma: str) -> str:
@@ -74,6 +94,28 @@ class Lemmatiser:
         cuts = Counter((len(e.suffix), e.new_suffix) for e in edits if not e.prefix + e.new_prefix)
         self.cuts = [cut for cut, endings in cuts.most_common(MOST_CUTS) if endings > 1]
         self.candidates = lru_cache(maxsize=1 << 15)(self._candidates)
+
+    def lemmatise(
+        self, words: Sequence[str], tags: Sequence[str], score: Callable[[Offer], NDArray]
+    ) -> list[str]:
+        """A known word is looked up. For any other, the network chooses among edit scripts."""
+        lemmas = list(map(self.look_up, words, tags))
+        offered = {at: self.candidates(words[at]) for at, lemma in enumerate(lemmas) if not lemma}
+        if offered:
+            choices = score(Offer.of(offered)).argmax(1).tolist()
+            for (at, candidates), choice in zip(offered.items(), choices, strict=True):
+                lemmas[at] = tidy_lemma(candidates.lemmas[choice]) or words[at]
+        return lemmas
+
+    def examples(self, sentences: Sequence[Sentence]) -> tuple[Offer, NDArray[np.int64]]:
+        """The distinct words whose lemma is among their candidates, and its place among them."""
+        pairs = chain.from_iterable(zip(s.spellings, s.lemmas, strict=True) for s in sentences)
+        offered, gold = {}, []
+        for (word, lemma), at in {pair: at for at, pair in enumerate(pairs)}.items():
+            if lemma != BLANK and lemma in (candidates := self.candidates(word)).lemmas:
+                offered[at] = candidates
+                gold.append(candidates.lemmas.index(lemma))
+        return Offer.of(offered), np.array(gold)
 
     def look_up(self, word: str, tag: str) -> str:
         """Empty for a word that is not known with this tag."""

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_args
 
 import numpy as np
-import torch
 
 from udparse.corpus.columns import FIELDS, TREE, blanked, filled, named_columns, rooted
 from udparse.corpus.labels import BLANK, ROOT
@@ -14,7 +13,8 @@ from udparse.corpus.limits import require_completable, require_tags
 from udparse.corpus.marks import marked
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError, unknown
-from udparse.nn.network import Network
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.backend import Backend, Scores
 from udparse.pipeline.batch import Batcher
 from udparse.pipeline.chunks import by_length, map_chunks
 from udparse.pipeline.confidence import Floats, probability, with_certain_head
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 SYNTAX = TREE | {"upos"}  # what the network builds on, where it is given
+AnyBackend = TypeVar("AnyBackend", bound=Backend)
 
 
 class Analysis(NamedTuple):
@@ -34,21 +35,29 @@ class Analysis(NamedTuple):
 
 
 @dataclass
-class Parser:
-    network: Network
+class Parser(Generic[AnyBackend]):
+    backend: AnyBackend
     vocabulary: Vocabulary
     calibration: list[float] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
     segmenter: Segmenter = field(default_factory=Segmenter)
 
+    @property
+    def architecture(self) -> Architecture:
+        return self.backend.architecture
+
+    @property
+    def network(self) -> Any:
+        return self.backend.network  # type: ignore[attr-defined]
+
     @cached_property
     def batcher(self) -> Batcher:
-        return Batcher(self.vocabulary, self.network.architecture)
+        return Batcher(self.vocabulary, self.architecture)
 
     @property
     def columns(self) -> frozenset[str]:
         """Those that it has learned."""
-        tagging = not self.network.architecture.delexicalized and self.vocabulary.tags != [BLANK]
+        tagging = not self.architecture.delexicalized and self.vocabulary.tags != [BLANK]
         return (SYNTAX if tagging else TREE) | self.vocabulary.inventory.columns
 
     def parse(
@@ -97,13 +106,13 @@ class Parser:
 
     def analyse(self, sentences: Iterable[Sentence], workers: int = 1) -> list[Analysis]:
         """For scoring: nothing is left of the annotation, but for a delexicalised model's tags."""
-        hidden = FIELDS.keys() - ({"upos"} if self.network.architecture.delexicalized else ())
+        hidden = FIELDS.keys() - ({"upos"} if self.architecture.delexicalized else ())
         work = partial(self._annotate, columns=self.columns, keep=False)
         blank = (blanked(sentence, hidden) for sentence in sentences)
         return [found for _, found in map_chunks(work, blank, workers)]
 
     def require_arc_scorer(self) -> None:
-        if not self.network.arcs:
+        if not self.architecture.has_arc_scorer:
             raise UserError(
                 "keep, confidence and suggest need arc scores, which recipe=dissertation does not "
                 "learn. Train with recipe=default or recipe=quick."
@@ -128,45 +137,56 @@ class Parser:
             chances[headed & labelled] = 1
         return chances
 
-    @torch.inference_mode()
     def _annotate(
         self, sentences: list[Sentence], columns: frozenset[str], keep: bool
     ) -> list[tuple[Sentence, Analysis]]:
         """Each sentence as the network was given it, and its analysis."""
-        if self.network.architecture.delexicalized:
+        if self.architecture.delexicalized:
             require_tags(sentences)
-        hidden = (frozenset() if keep else columns & SYNTAX) | (
-            frozenset() if columns & TREE else TREE
-        )
+        hidden = frozenset() if keep else columns & SYNTAX
+        if not columns & TREE:
+            hidden |= TREE
         given = [blanked(sentence, hidden) for sentence in sentences]
-        if guided := bool(SYNTAX & self.columns - hidden):
+        guiding = (SYNTAX & self.columns) - hidden
+        if guiding:
             given = list(map(rooted, given))
             require_completable(given)
         spellings, rows = self.batcher.spell(given)
-        places = list(by_length(given))
+        groups = list(by_length(given))
         batches = [
-            self.batcher.batch([given[at] for at in group], rows, guided) for group in places
+            self.batcher.batch([given[at] for at in group], rows, bool(guiding)) for group in groups
         ]
-        predictions = decode(self.network, self.network.encoder.spell(spellings), batches)
+        scored = self.backend.score(spellings, batches)
         analyses: dict[int, Analysis] = {}
-        for group, found in zip(places, predictions, strict=True):
-            cells, end = self._cells([given[at] for at in group], found, columns), 0
+        for group, batch, scores in zip(groups, batches, scored, strict=True):
+            found = decode(scores, batch, self.architecture)
+            cells = self._syntax(found)
+            cells |= self._morphology(scores, batch.sentences, cells["upos"], columns)
+            start = 0
             for at in group:
-                words = slice(end, end := end + len(given[at]))
+                words = slice(start, start + len(given[at]))
                 own = {name: cells[name][words] for name in columns}
                 analyses[at] = Analysis(filled(sentences[at], own, keep), found.evidence[words])
+                start = words.stop
         return [(sentence, analyses[at]) for at, sentence in enumerate(given)]
 
-    def _cells(
-        self, given: list[Sentence], found: Prediction, columns: frozenset[str]
-    ) -> dict[str, list[Any]]:
-        tags = np.array(self.vocabulary.tags, object)[found.tags].tolist()
+    def _syntax(self, found: Prediction) -> dict[str, list[Any]]:
+        tags = np.array(self.vocabulary.tags, object)[found.tags]
         names = np.array([*self.vocabulary.relations, ROOT], object)
-        relations = names[np.where(found.heads == 0, -1, found.relations)].tolist()
-        cells = {"upos": tags, "head": found.heads.tolist(), "deprel": relations}
-        if self.network.morphology and columns - SYNTAX:
+        relations = names[np.where(found.heads == 0, -1, found.relations)]
+        return {"upos": tags.tolist(), "head": found.heads.tolist(), "deprel": relations.tolist()}
+
+    def _morphology(
+        self, scores: Scores, given: Sequence[Sentence], tags: list[str], columns: frozenset[str]
+    ) -> dict[str, list[str]]:
+        inventory, cells = self.vocabulary.inventory, {}
+        own = (tag for sentence in given for tag in sentence.upos)  # perhaps new to the model
+        tags = [tag if kept == BLANK else kept for tag, kept in zip(tags, own, strict=True)]
+        if "xpos" in columns:
+            cells["xpos"] = inventory.xpos_table.cells(scores.labels("xpos"), tags)
+        if "feats" in columns:
+            cells["feats"] = inventory.feature_table.cells(scores.labels("feats"), tags)
+        if "lemma" in columns:
             words = [word for sentence in given for word in sentence.spellings]
-            own = (tag for sentence in given for tag in sentence.upos)  # perhaps new to the model
-            tags = [tag if kept == BLANK else kept for tag, kept in zip(tags, own, strict=True)]
-            cells |= self.network.morphology.predict(found.encoded, words, tags, columns)
+            cells["lemma"] = inventory.lemmatiser.lemmatise(words, tags, scores.lemmas)
         return cells

@@ -25,7 +25,7 @@ def circumstances(parser: Parser) -> list[float]:
     corpora = parser.provenance["corpora"]
     target = max((each["words"] for each in corpora if each["role"] == "target"), default=0)
     words = np.clip([target, sum(each["words"] for each in corpora)], 100, 100_000)
-    return [1.0, *np.log10(words / 1000).tolist(), float(not parser.network.stack)]
+    return [1.0, *np.log10(words / 1000).tolist(), float(not parser.architecture.stack)]
 
 
 def usual(parser: Parser) -> list[float]:

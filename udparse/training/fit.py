@@ -21,6 +21,7 @@ from udparse.corpus.sentence import Sentence
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError
 from udparse.files import whole
+from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.nn.pretrained import PretrainedEncoder
 from udparse.nn.store import choose_device, load
@@ -48,7 +49,7 @@ def fit(
     """The parser as the last epoch leaves it, and its curves. The dev set is only watched."""
     device = choose_device(training.device)
     parser = _untrained(training, mixture)
-    if pretrained := parser.network.encoder.transformer:
+    if pretrained := parser.backend.network.encoder.transformer:
         log.info("Computing the features of %s.", pretrained.name)
         for sentences in filter(None, [*(corpus.sentences for corpus in mixture.corpora), dev]):
             pretrained.remember(sentences, device)
@@ -88,7 +89,7 @@ def fit(
                 trainer.strategy.launcher.kill(signal.SIGKILL)
     if training.devices > 1:  # only the weights come back from the other processes
         module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True))
-    parser.network.to(device).eval()
+    parser.backend.network.to(device).eval()
     return parser, module.curve
 
 
@@ -114,7 +115,7 @@ class Spawned(DDPStrategy):
         super().__setstate__(state)
 
 
-def _untrained(training: Training, mixture: Mixture) -> Parser:
+def _untrained(training: Training, mixture: Mixture) -> Parser[TorchBackend]:
     """A new parser, or that of `init=` with room for what is new in the mixture."""
     old = load(training.init, "cpu") if training.init else None
     architecture = training.recipe.network
@@ -134,11 +135,11 @@ def _untrained(training: Training, mixture: Mixture) -> Parser:
     network = Network(architecture, vocabulary)
     network.initialise()
     # A vocabulary grows at its end, so what was learned is a corner of each new table.
-    learned = old.network.state_dict() if old else {}
+    learned = old.backend.network.state_dict() if old else {}
     for name, weights in network.state_dict().items():
         if name in learned:
             weights[tuple(map(slice, learned[name].shape))] = learned[name]
-    return Parser(network, vocabulary)
+    return Parser(TorchBackend(network), vocabulary)
 
 
 class Recorder(pl.callbacks.Checkpoint):

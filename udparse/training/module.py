@@ -38,7 +38,7 @@ class AttachmentScores(Metric):
 class ParserModule(pl.LightningModule):
     def __init__(self, parser: Parser, recipe: Recipe, epochs: list[Epoch], seed: int) -> None:
         super().__init__()
-        self.parser, self.network = parser, parser.network
+        self.parser, self.network = parser, parser.backend.network
         self.recipe, self.epochs, self.seed = recipe, epochs, seed
         self.loss, self.dev_scores = MeanMetric(), AttachmentScores()
         self.curve: list[dict[str, Any]] = []  # a row an epoch
