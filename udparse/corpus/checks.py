@@ -10,7 +10,16 @@ from difflib import get_close_matches
 from itertools import chain
 
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.labels import BLANK, CONLLX_TAGS, FEATURES, RELATIONS, ROOT, TAGS, universal
+from udparse.corpus.labels import (
+    BLANK,
+    CONLLX_TAGS,
+    FEATURES,
+    RELATIONS,
+    ROOT,
+    TAGS,
+    foreign,
+    universal,
+)
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
@@ -36,9 +45,7 @@ class Labels:
 
     @property
     def other_scheme(self) -> bool:
-        """Whether the unknown labels are too many, and too common, to be slips."""
-        uses = [self.counts[label] for label in self.unknown]
-        return len(uses) > 3 and sum(uses) > self.counts.total() / 10
+        return foreign(self.counts, self.known)
 
     def uses(
         self, sentences: Iterable[Sentence], wanted: Iterable[str]
@@ -68,6 +75,11 @@ def labels(sentences: Sequence[Sentence]) -> tuple[Labels, Labels]:
     del tags[BLANK], relations[BLANK]
     tag_set = max(TAGS, CONLLX_TAGS, key=lambda known: sum(tags[tag] for tag in known))
     return Labels("tag", "upos", tags, tag_set), Labels("relation", "deprels", relations, RELATIONS)
+
+
+def other_scheme(sentences: Sequence[Sentence]) -> bool:
+    """Whether the relations follow another scheme than UD, such as SUD or Prague's."""
+    return foreign(Counter(chain.from_iterable(sentence.deprels for sentence in sentences)))
 
 
 def label_problems(sentences: Sequence[Sentence], column: Labels) -> Iterator[Problem]:

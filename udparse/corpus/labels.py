@@ -1,5 +1,6 @@
 """The universal tags, relations and features, and how a label is tidied as it is read."""
 
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 BLANK = "_"
@@ -24,6 +25,15 @@ FEATURES = frozenset(
 def universal(relation: str) -> str:
     """`nmod:poss` without its subtype."""
     return relation.partition(":")[0]
+
+
+def foreign(counts: Mapping[str, int], known: Collection[str] = RELATIONS) -> bool:
+    """Whether labels with these counts are another scheme's: too many are unknown to be slips."""
+    total = sum(counts.values()) - counts.get(BLANK, 0)
+    unknown = [label for label in counts if label != BLANK and universal(label) not in known]
+    shares = [counts[label] / total for label in unknown]
+    common = [share for share in shares if share > 1 / 20]
+    return (len(shares) > 3 and sum(shares) > 1 / 10) or (len(common) > 1 and sum(common) > 1 / 4)
 
 
 @lru_cache(maxsize=4096)
