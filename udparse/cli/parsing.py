@@ -31,7 +31,7 @@ MOST_WORKERS = 4  # each holds a chunk in memory
 log = logging.getLogger(__name__)
 
 
-class Job(NamedTuple):
+class Parsing(NamedTuple):
     parser: "Parser"
     sentences: Iterator[Sentence]
     output: TextIO
@@ -39,14 +39,14 @@ class Job(NamedTuple):
 
 
 @contextmanager
-def open_job(
+def open_parsing(
     model: str,
     input: str,
     input_format: InputFormat | None,
     output: str | None,
     threads: int | None,
     device: str,
-) -> Iterator[Job]:
+) -> Iterator[Parsing]:
     """The model is slow to load, so the mistakes that can be found without it are found first."""
     cores = limit_threads(threads)
     folder, files = find_model(model), _files(input, input_format)
@@ -58,9 +58,10 @@ def open_job(
             raise UserError(f"{name} is empty: it has no sentences.")
         require_within_limits(first)
         # Whole chunks side by side scale better than the small products inside one do.
-        workers = 1 if parser().network.architecture.pretrained else min(cores, MOST_WORKERS)
-        with torch_threads(cores if parser().network.architecture.pretrained else 1):
-            yield Job(parser(), chain([first], sentences), stream, workers)
+        has_transformer = parser().architecture.pretrained
+        workers = 1 if has_transformer else min(cores, MOST_WORKERS)
+        with torch_threads(cores if has_transformer else 1):
+            yield Parsing(parser(), chain([first], sentences), stream, workers)
 
 
 def _files(input: str, input_format: InputFormat | None) -> list[Path]:

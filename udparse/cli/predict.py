@@ -1,4 +1,4 @@
-from udparse.cli.parsing import InputFormat, open_job
+from udparse.cli.parsing import InputFormat, open_parsing
 
 
 def predict(
@@ -40,6 +40,8 @@ def predict(
       udparse predict model=runs/hsb input=treebank.conllu columns=[lemma,feats]
       udparse predict model=runs/hsb input=half-done.conllu keep=true confidence=true
     """
-    with open_job(model, input, input_format, output, threads, device) as job:
-        for sentence in job.parser.stream(job.sentences, keep, confidence, job.workers, columns):
-            job.output.write(sentence.to_conllu())
+    with open_parsing(model, input, input_format, output, threads, device) as parsing:
+        for sentence in parsing.parser.stream(
+            parsing.sentences, keep, confidence, parsing.workers, columns
+        ):
+            parsing.output.write(sentence.to_conllu())

@@ -1,7 +1,7 @@
 import logging
 from dataclasses import replace
 
-from udparse.cli.parsing import InputFormat, open_job
+from udparse.cli.parsing import InputFormat, open_parsing
 from udparse.corpus.identity import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
@@ -41,18 +41,18 @@ def suggest(
       udparse suggest model=runs/mine input=stories.txt words=500 output=next.conllu
     """
     budget = Budget(count=count, words=words)
-    with open_job(model, input, input_format, output, threads, device) as job:
+    with open_parsing(model, input, input_format, output, threads, device) as parsing:
         from udparse.pipeline.suggestions import by_usefulness
 
-        parser = job.parser
+        parser = parsing.parser
         parser.require_arc_scorer()
         seen = set(parser.provenance["target_sentences"])
-        pool = [sentence for sentence in job.sentences if fingerprint(sentence) not in seen]
+        pool = [sentence for sentence in parsing.sentences if fingerprint(sentence) not in seen]
         if not pool:
             raise UserError(f"{input} has no sentence that the model was not trained on.")
-        chosen = budget.take(by_usefulness(parser, pool, job.workers), default=20)
+        chosen = budget.take(by_usefulness(parser, pool, parsing.workers), default=20)
         for sentence in parser.stream(map(_standalone, chosen), keep=True, confidence=True):
-            job.output.write(sentence.to_conllu())
+            parsing.output.write(sentence.to_conllu())
     log.info("Chose %d of %d sentences.", len(chosen), len(pool))
 
 
