@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from udparse.corpus.checks import require_sound, root_problems
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK
+from udparse.corpus.marks import without_guesses
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.trees import tree_problems
@@ -17,6 +18,7 @@ MOST_CHARACTERS = 100_000
 def load(corpus: Corpus) -> None:
     """Read a corpus whole, and refuse it unless a parser can learn from it or be scored on it."""
     require_sound(corpus)
+    corpus.sentences = without_guesses(corpus.name, corpus.sentences)
     for sentence in corpus.sentences:
         require_within_limits(sentence)
 
