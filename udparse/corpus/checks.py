@@ -113,7 +113,7 @@ def feature_problems(sentences: Sequence[Sentence]) -> Iterator[Problem]:
 
 
 def root_problems(sentence: Sentence) -> Iterator[Problem]:
-    """Words that have the head 0 or the relation `root`, and something else for the other."""
+    """In UD, words that have the head 0 or the relation `root`, but not both."""
     for word, (head, relation) in enumerate(zip(sentence.heads, sentence.deprels, strict=True)):
         given = head != NO_HEAD and relation != BLANK
         if given and (head == 0) != (universal(relation) == ROOT):
