@@ -13,8 +13,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from udparse.logistic import fit_binary
 from udparse.segmentation.characters import Stretch, class_of, folded
-from udparse.segmentation.logistic import fit
 
 BITS = 22
 MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -51,7 +51,8 @@ class Boundaries:
         rules = cls._rules(stretch, gaps)
         features = cls._features(stretch, gaps, rules, asked)
         rows = np.tile(np.arange(len(asked)), len(features))
-        return fit(rows, features.ravel(), cls._prior(rules[asked]), truth[asked], cls.PENALTY)
+        prior = cls._prior(rules[asked])
+        return fit_binary(rows, features.ravel(), truth[asked], prior, cls.PENALTY)
 
     def _scores(self, stretch: Stretch, gaps: str, asked: NDArray) -> NDArray:
         rules = self._rules(stretch, gaps)

@@ -8,10 +8,10 @@ from itertools import repeat
 
 import numpy as np
 
+from udparse.logistic import fit_binary
 from udparse.segmentation.affixes import Affixes, rules_of
 from udparse.segmentation.analyses import Split, spelled, words_of
 from udparse.segmentation.characters import class_of, folded
-from udparse.segmentation.logistic import fit
 
 PRIOR, PENALTY = -1.0, 0.5
 # In log odds. Once it knows many tokens, the classifier misses more splits than it invents.
@@ -47,7 +47,7 @@ class Multiwords:
         ids = {feature: number for number, feature in enumerate(dict.fromkeys(features))}
         truth = np.array([right for right, _ in examples])
         columns = np.array([ids[feature] for feature in features])
-        weights = fit(rows, columns, np.full(len(truth), PRIOR), truth, PENALTY)
+        weights = fit_binary(rows, columns, truth, np.full(len(truth), PRIOR), PENALTY)
         return cls(known, {name: weights[n] for name, n in ids.items() if n in weights})
 
     def splits(self, tokens: Sequence[str]) -> dict[int, Split]:
