@@ -10,8 +10,9 @@ from udparse.errors import UserError, unknown
 from udparse.options import build
 
 SCORERS, SELECTION, COMMANDS = "udparse.scorers", "udparse.selection", "udparse.commands"
-KINDS = {SCORERS: "scorer", SELECTION: "selection strategy", COMMANDS: "command"}
-METHODS = {SCORERS: "score", SELECTION: "select"}
+READERS = "udparse.readers"
+KINDS = {SCORERS: "scorer", SELECTION: "selection strategy", COMMANDS: "command", READERS: "reader"}
+METHODS = {SCORERS: "score", SELECTION: "select", READERS: "read"}
 
 
 def installed(group: str) -> list[EntryPoint]:

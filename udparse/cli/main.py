@@ -16,11 +16,22 @@ from typing import Any
 from udparse import registry
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError, unknown
+from udparse.files import AS_TEXT
 from udparse.options import build, parameters, parse_overrides
 from udparse.signals import Stopped, stopping
 from udparse.threads import collect_rarely
 
-BUILT_IN = ("train", "predict", "suggest", "evaluate", "rank", "check", "view", "fetch", "plugins")
+BUILT_IN = (
+    "train",
+    "predict",
+    "suggest",
+    "evaluate",
+    "rank",
+    "check",
+    "view",
+    "fetch",
+    "plugins",
+)
 USAGE = """udparse: dependency parsers for languages with tiny treebanks
 
 Usage: udparse COMMAND key=value ...
@@ -33,7 +44,7 @@ Try:   udparse train
 def main(arguments: Sequence[str] | None = None) -> None:
     collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        sys.stdout.reconfigure(**AS_TEXT)
     log_to_standard_error()
     try:
         with stopping():

@@ -12,7 +12,7 @@ from udparse.options import VARIADIC, parameters
 
 
 def plugins(format: Literal["table", "json"] = "table") -> None:
-    """List the installed selection strategies, scorers and commands, with their options.
+    """List the installed selection strategies, scorers, readers and commands, with their options.
 
     A plugin that is broken, or whose name is taken, is listed with its error.
 
@@ -25,7 +25,7 @@ def plugins(format: Literal["table", "json"] = "table") -> None:
     """
     found = {
         group: list(map(_described, registry.installed(group)))
-        for group in (registry.SELECTION, registry.SCORERS, registry.COMMANDS)
+        for group in (registry.SELECTION, registry.SCORERS, registry.READERS, registry.COMMANDS)
     }
     if format == "json":
         print_json({group.removeprefix("udparse."): rows for group, rows in found.items()})

@@ -53,7 +53,7 @@ def carry_out(settings: Settings, data: Data, out: Path, threads: int) -> dict[s
         parser.provenance = _provenance(data, facts)
         parser.segmenter = _segmenter(settings, data)
         parsed_dev = parser.analyse(dev)
-        if parser.network.arcs:
+        if parser.architecture.has_arc_scorer:
             pairs = [*zip(dev, parsed_dev, strict=True), *(p for fold in held_out for p in fold)]
             parser.calibration = _calibration(parser, pairs)
         save(parser, out / folder.MODEL)
