@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shlex
 import socket
 import tarfile
 import threading
@@ -138,6 +139,7 @@ def test_groups_and_whole_releases(fetch, server):
         (["treebanks=[pl_pdb,hsb_ufl]"], "nearest codes: hsb_ufal"),
         (["genus=Slavik"], "Did you mean Slavic"),
         (["treebanks=ab_abnc", "release=2.8"], "from 2.14 to 2.18"),
+        (["treebanks=pt_gsd", "release=2.12"], "other than 2.12"),
         (["language=Abkhaz", "release=2.8"], "from 2.14 to 2.18"),
         ([HSB, "release=../2.8"], "release must be"),
         ([HSB, "retries=-1"], "retries must be"),
@@ -220,3 +222,34 @@ def test_notes_a_treebank_without_words_and_one_that_a_newer_copy_hides(fetch, s
     first, second = fetch(HSB).err, fetch(HSB, "release=2.8").err
     assert "without its words" in first and "means" not in first
     assert "The code hsb_ufal means" in second and "without its words" not in second
+
+
+TEST_ONLY = archive({"top/hsb_ufal-ud-test.conllu": TREE})
+
+
+def test_the_advice_leads_to_a_training_set_that_no_later_fetch_hides(fetch, server):
+    with pytest.raises(UserError, match=r"treebanks=hsb_ufal release=2\.16"):
+        find("hsb_ufal")
+    server.script = [TEST_ONLY]
+    note = fetch(HSB).err
+    assert "has no training set" in note
+    assert "now means this copy" in fetch(*note.splitlines()[-1].split()[2:]).err
+    server.script = [TEST_ONLY]
+    assert "The code hsb_ufal means" in fetch(HSB, "release=2.17").err
+    assert find("hsb_ufal").train.files[0].parts[-3] == "2.16"
+
+
+def test_a_treebank_with_only_a_test_file_gets_a_command_that_works(fetch, server, cli, tmp_path):
+    text = find("sample_target").test.files[0].read_text(encoding="utf-8")
+    server.script = [archive({"top/br_keb-ud-test.conllu": text})]
+    advice = fetch("treebanks=br_keb").err.splitlines()[-1]
+    out = f"out={tmp_path / 'run'}"
+    refusal = cli("train", "target=br_keb", out).err
+    assert "has no training set" in refusal and advice in refusal
+    assert cli(*shlex.split(advice)[1:], out, "dry_run=true").status == 0
+
+
+def test_an_early_release_names_its_files_otherwise(fetch, server):
+    server.script = [archive(contents("pl"))]
+    assert fetch("treebanks=pl_pdb", "release=2.1").status == 0
+    assert find("pl_pdb").train.words == 2

@@ -12,7 +12,9 @@ from udparse.corpus.sentence import Sentence
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These have tests of their own, with a server, an installed plugin, a cluster or finished sweeps.
-ELSEWHERE = re.compile(r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=| < ")
+ELSEWHERE = re.compile(
+    r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=| < |br_keb"
+)
 CODE = re.compile(r"\b[a-z]{2,3}_(?:ufal|ktb|mg|pdb|gsd|mudt|sagt|boun|seraji|ewt|partut|lines)\b")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from udparse.corpus.catalogue import NEWEST, Entry, catalogue
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.treebank import on_disk
+from udparse.corpus.treebank import Treebank, find, no_training_set, on_disk
 from udparse.display import print_json, print_table
 from udparse.errors import UserError, unknown
 
@@ -45,7 +45,7 @@ def fetch(
       format=     table (default) or json
 
     Examples:
-      udparse fetch treebanks=[hsb_ufal,pl_pdb] release=2.8
+      udparse fetch treebanks=hsb_ufal,pl_pdb release=2.8
       udparse fetch genus=Slavic dry_run=true
       udparse fetch treebanks=all
     """
@@ -58,8 +58,10 @@ def fetch(
     if retries < 0:
         raise UserError("retries must be 0 or more.")
     groups = {"language": language, "genus": genus, "family": family}
-    entries = _choose([code.lower() for code in treebanks], groups, release)
+    codes = [code.lower() for code in treebanks]
+    entries = _choose(codes, groups, release)
     downloads = [Download(entry, release or entry.last_release) for entry in entries]
+    before = on_disk()
     failures = [] if dry_run else _download(downloads, url, retries)
     rows = [_row(download) for download in downloads if dry_run or download.files]
     if format == "json":
@@ -69,7 +71,12 @@ def fetch(
     if failures:
         advice = "The same command fetches only what is still missing."
         raise UserError("\n".join(["Not everything was fetched.", *failures, advice]))
-    _note_hidden(downloads)
+    fetched = [download for download in downloads if download.files]
+    _note_other_copies(fetched, before)
+    for download in fetched:
+        # In a whole family or release, a treebank that has only a test set is no surprise.
+        if download.entry.treebank in codes and not (found := find(download.entry.treebank)).train:
+            log.warning("%s", no_training_set(found))
 
 
 def _choose(
@@ -98,9 +105,10 @@ def _entry(code: str, release: str | None) -> Entry:
 
 
 def _absence(entry: Entry, release: str) -> str:
+    gaps = f", other than {entry.missing_from}" if entry.missing_from else ""
     return (
         f"{entry.treebank} is not in release {release}. "
-        f"Choose a release= from {entry.first_release} to {entry.last_release}."
+        f"Choose a release= from {entry.first_release} to {entry.last_release}{gaps}."
     )
 
 
@@ -149,9 +157,14 @@ def _note_wordless(download: "Download") -> None:
             log.warning("  It comes without its words. To get them, see %s.", readme)
 
 
-def _note_hidden(downloads: list["Download"]) -> None:
-    found = on_disk()
-    for download in downloads:
+def _note_other_copies(fetched: list["Download"], before: Mapping[str, Treebank]) -> None:
+    """Where a code has two copies, say which it means."""
+    now = on_disk()
+    for download in fetched:
         code = download.entry.treebank
-        if download.files and (first := found[code].files[0].parent) != download.folder:
-            log.warning("The code %s means %s. For this copy, name its folder.", code, first)
+        meant = now[code].files[0].parent
+        meant_before = before.get(code, now[code]).files[0].parent
+        if meant != download.folder:
+            log.warning("The code %s means %s. For this copy, name its folder.", code, meant)
+        elif meant != meant_before:
+            log.warning("The code %s now means this copy, and no longer %s.", code, meant_before)

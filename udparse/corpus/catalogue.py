@@ -20,9 +20,22 @@ class Entry:
     family: str
     genus: str
     scripts: str
+    # These two are filled in only where they are known.
+    missing_from: str = ""  # releases between the first and the last that lack it
+    last_release_with_train: str = ""  # if later ones have lost the training set
+
+    @property
+    def fetch_command(self) -> str:
+        """The command that downloads it, with its training set."""
+        release = self.last_release_with_train
+        return f"udparse fetch treebanks={self.treebank}" + (
+            f" release={release}" if release else ""
+        )
 
     def is_in(self, release: str) -> bool:
         """A release that the catalogue does not describe is taken to be like the nearest one."""
+        if release in self.missing_from.split(","):
+            return False
         nearest = min(max(version(release), version(OLDEST)), version(NEWEST))
         return version(self.first_release) <= nearest <= version(self.last_release)
 

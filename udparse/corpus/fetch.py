@@ -21,6 +21,8 @@ from udparse.files import cache_folder
 
 log = logging.getLogger(__name__)
 CHUNK = 1 << 16
+DATA = re.compile(r"[^/]+/\w+-ud-([\w-]+\.conllu)", re.ASCII)
+PAPER = re.compile(r"[^/]+/((?:README|LICENSE)(?:\.\w+)?)", re.ASCII)
 
 
 class Unreachable(UserError):
@@ -85,22 +87,29 @@ class Download:
 
 def _unpack(archive: str, code: str, folder: Path) -> None:
     """Copy out the data, README and licence. No path or link in the archive is ever followed."""
-    wanted = re.compile(rf"[^/]+/({code}-ud-[\w-]+\.conllu|(?:README|LICENSE)(?:\.\w+)?)", re.ASCII)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:
         with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as members:
             for member in members:
-                name = wanted.fullmatch(member.name)
+                name = _kept_name(member.name, code)
                 if name and member.isfile() and (content := members.extractfile(member)):
-                    with (folder / name[1]).open("wb") as file:
+                    with (folder / name).open("wb") as file:
                         shutil.copyfileobj(content, file)
             while stream.read(CHUNK):  # gzip's checksum comes last
                 pass
     except (EOFError, gzip.BadGzipFile, zlib.error, tarfile.TarError):
         raise ValueError("what arrived is not a whole archive") from None
     if not any(folder.glob("*.conllu")):
-        raise UserError(f"The archive holds no {code}-ud-*.conllu file. Try another release=.")
+        raise UserError("The archive holds no *-ud-*.conllu file. Try another release=.")
+
+
+def _kept_name(member: str, code: str) -> str | None:
+    """Old releases have other codes, as `pl-ud-train.conllu`, which give way to today's."""
+    if data := DATA.fullmatch(member):
+        return f"{code}-ud-{data[1]}"
+    paper = PAPER.fullmatch(member)
+    return paper[1] if paper else None
 
 
 def _cause(error: Exception) -> str:

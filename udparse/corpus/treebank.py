@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from pathlib import Path
 
 from udparse.corpus.catalogue import catalogue
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.reader import SUFFIXES, suffix
+from udparse.corpus.formats import corpus_files
+from udparse.corpus.reader import SUFFIXES
 from udparse.errors import UserError
 from udparse.files import STANDARD_INPUT, cache_folder, user_path
 
@@ -51,8 +53,16 @@ def find(name: str) -> Treebank:
     if name and (treebank := _in_folder(path) or _by_code(name)):
         return treebank
     if files := list(filter(Path.is_file, _matches(path))):
-        return Treebank(name, Corpus(name, [f for f in files if suffix(f) in SUFFIXES] or files))
+        return Treebank(name, Corpus(name, corpus_files(files) or files))
     raise UserError(_not_found(name, path))
+
+
+def files_in(name: str) -> list[Path]:
+    """The files of a folder or a glob, of whatever format. Any other name has none."""
+    path = user_path(name)
+    if name and path.is_dir():
+        return in_order(filter(Path.is_file, path.glob("[!.]*")))
+    return [] if path.exists() else list(filter(Path.is_file, _matches(path)))
 
 
 def find_split(name: str, split: str) -> Corpus:
@@ -96,7 +106,10 @@ def find_pool(target: Treebank, names: Sequence[str] | None = None) -> list[Corp
 
 
 def on_disk() -> dict[str, Treebank]:
-    """The treebanks under `UD_TREEBANKS`, and those in the download cache, newest release first."""
+    """The treebanks under `UD_TREEBANKS`, and those in the download cache, newest release first.
+
+    A copy with no training set never hides one that has it.
+    """
     releases = in_order(cache_folder("treebanks").glob("[0-9]*"))
     if folder := os.environ.get("UD_TREEBANKS"):
         releases.append(user_path(folder))
@@ -105,8 +118,27 @@ def on_disk() -> dict[str, Treebank]:
                 f"UD_TREEBANKS is {folder}, which is not a folder. "
                 "Set it to the folder of a UD release, or unset it."
             )
-    found = {code: t for release in releases for code, t in _in_release(release).items()}
+    found: dict[str, Treebank] = {}
+    for release in releases:
+        for code, treebank in _in_release(release).items():
+            if treebank.train or code not in found or not found[code].train:
+                found[code] = treebank
     return dict(sorted(found.items()))
+
+
+def no_training_set(treebank: Treebank) -> str:
+    """Why a treebank with only dev or test files cannot be trained on, and what can be done."""
+    cause = (
+        f"{treebank.name} has no training set, only {', '.join(f.name for f in treebank.files)}."
+    )
+    entry = catalogue().get(treebank.name.lower())
+    if entry and entry.last_release_with_train:
+        return f"{cause} Earlier releases have one:\n  {entry.fetch_command}"
+    file = shlex.quote(str(treebank.files[0]))
+    return (
+        f"{cause} To train on those sentences, with a score from cross-validation, name the file:\n"
+        f"  udparse train target={file} folds=5"
+    )
 
 
 def _by_code(name: str) -> Treebank | None:
@@ -138,7 +170,7 @@ def _in_folders(folders: Iterable[Path]) -> dict[str, Treebank]:
 
 
 def _in_folder(folder: Path) -> Treebank | None:
-    files = in_order(f for f in folder.glob("[!.]*") if suffix(f) in SUFFIXES and not f.is_dir())
+    files = in_order(corpus_files(folder.glob("[!.]*")))
     if not files:
         return None
     codes = {file.name.partition("-ud-")[0] if "-ud-" in file.name else "" for file in files}
@@ -170,13 +202,13 @@ def _not_found(name: str, path: Path) -> str:
     if name and path.is_dir():
         if inside := list(_in_release(path)):
             return f"The folder {name} holds treebanks, such as {inside[0]}. Name one of them."
-        return f"The folder {name} holds no {' or '.join(SUFFIXES)} file."
+        return f"The folder {name} holds no {' or '.join(SUFFIXES)} file, nor interlinear text."
     if name.lower() in catalogue():
         folder = os.environ.get("UD_TREEBANKS")
         where = f"in {folder}" if folder else "on disk"
         return (
             f"The treebank {name} is not {where}. Set UD_TREEBANKS to a UD release's folder, "
-            f"or download it:\n  udparse fetch treebanks={name.lower()}"
+            f"or download it:\n  {catalogue()[name.lower()].fetch_command}"
         )
     if CODE.fullmatch(name):
         nearest = get_close_matches(name.lower(), {*catalogue(), *on_disk()})
