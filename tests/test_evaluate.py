@@ -233,3 +233,44 @@ def test_the_system_may_come_down_a_pipe(process, write):
 def test_a_piped_gold_serves_the_baseline_too(process, write):
     keys = f"system={write('a.conllu', GOLD)}", f"baseline={write('b.conllu', MISLABELLED)}"
     assert "LAS +50.00" in process("evaluate", "gold=-", *keys, input=GOLD.to_conllu()).out
+
+
+def table_rows(outcome):
+    return {line.split()[0]: line for line in outcome.out.splitlines() if line.strip()}
+
+
+def test_a_column_that_was_passed_through_is_no_score(cli, write):
+    gold = find_split("sample_target", "test")
+    pairs = list(zip(spoiled(gold), gold, strict=True))
+    system = write("a.conllu", *(replace(s, lemmas=g.lemmas, feats=g.feats) for s, g in pairs))
+    rows = table_rows(cli("evaluate", "gold=sample_target", f"system={system}"))
+    for name in "LEMMAS", "FEATS", "MLAS", "BLEX":
+        assert "passed through" in rows[name] and "." not in rows[name]
+    assert "." in rows["LAS"] and "." in rows["UPOS"]
+    found = scores(cli, "sample_target", system)
+    assert (found["lemmas"], found["passed_through"]) == (100, ["feats", "lemmas"])
+
+    system = write("a.conllu", *(replace(g, lemmas=s.lemmas, feats=s.feats) for s, g in pairs))
+    assert scores(cli, "sample_target", system)["passed_through"] == ["upos", "tree"]
+    system = write("a.conllu", *(s for s, _ in pairs))
+    assert scores(cli, "sample_target", system)["passed_through"] == []
+
+
+def test_whole_labels_lead_in_another_scheme(cli, write):
+    labels = ["subj", "root", "comp:aux", "comp:obj", "comp:obl", "comp:obj"]
+    right = Sentence.of("abcdef", "X" * 6, [2, 0, 2, 3, 3, 5], labels)
+    wrong = replace(right, deprels=("subj", "root", "comp:obj", "comp:obl", "comp:aux", "comp:obj"))
+    gold, system = write("gold.conllu", *[right] * 3), write("system.conllu", *[wrong] * 3)
+    found = scores(cli, gold, system)
+    assert (found["las"], found["full_las"], found["headline"]) == (100, 50, "full_las")
+    by_label = {row["relation"]: row["f1"] for row in found["relations"]}
+    assert by_label == {"comp:obj": 50, "comp:aux": 0, "comp:obl": 0, "root": 100, "subj": 100}
+    table = cli("evaluate", f"gold={gold}", f"system={gold}", f"baseline={system}").out
+    assert table.splitlines()[2].split()[0] == "FULL_LAS" and "FULL_LAS +50.00" in table
+
+
+def test_in_ud_a_subtype_counts_in_full_las_alone(cli, write):
+    system = write("system.conllu", replace(GOLD, deprels=("nsubj:pass", "root")))
+    found = scores(cli, write("gold.conllu", GOLD), system)
+    assert (found["las"], found["full_las"], found["headline"]) == (100, 50, "las")
+    assert {row["relation"]: row["f1"] for row in found["relations"]} == {"nsubj": 100, "root": 100}

@@ -9,10 +9,12 @@ from udparse.corpus.treebank import find_split
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError
 from udparse.evaluation.scores import MEASURES, Counts, Score
-from udparse.evaluation.tally import Tally
+from udparse.evaluation.tally import RESTING_ON, Tally
 
 log = logging.getLogger(__name__)
-CONTENT_ONLY = ("clas", "mlas", "blex")
+COUNTED_WITH_LAS = ("full_las", "clas", "mlas", "blex")
+
+Row = dict[str, Any]
 
 
 def evaluate(
@@ -29,6 +31,9 @@ def evaluate(
     official scorer's F1, with differing tokenisations aligned. Words that are not annotated in
     the gold are left out, with a note. In JSON, `words` is the number of gold words, and the
     first three measures are `tokens_f1`, `sentences_f1` and `words_f1`.
+
+    FULL_LAS is LAS on whole labels, and leads where the gold follows another scheme than UD. A
+    column that is the gold's in every word is shown as passed through, and not as a score.
 
     Keys:
       gold=      a CoNLL-U or CoNLL-X file, or a treebank's code or folder for its test set
@@ -48,29 +53,34 @@ def evaluate(
     truth = find_split(gold, "test")
     tally = _tally(truth, system)
     _note_blanks(gold, tally.total)
-    result = _summary(tally)
+    _note_flattery(gold, tally)
+    headline = "full_las" if tally.other_scheme else "las"
+    result = _summary(tally) | {"headline": headline}
     result["scored_words"] = {name: tally.measures[name].gold for name in MEASURES}
     measures = {name: _row(score) for name, score in tally.measures.items()}
     relations = {name: _row(score) for name, score in tally.by_relation().items()}
+    shown = _without_copies(measures, tally)
     if baseline is not None:
-        from udparse.evaluation.bootstrap import compare
-
         other = _tally(truth, baseline)
         result["baseline"] = _summary(other)
-        result |= asdict(compare(tally.las_by_sentence, other.las_by_sentence, samples, seed))
-        for ours, theirs in (measures, other.measures), (relations, other.by_relation()):
-            for name, row in ours.items():
-                row["baseline_f1"] = theirs[name].f1 if name in theirs else None
+        result |= _comparison(tally, other, samples, seed)
+        _add_baseline(measures, other.measures)
+        _add_baseline(relations, other.by_relation())
+        for name, row in _without_copies(measures, other).items():
+            shown[name]["baseline_f1"] = row["baseline_f1"] if "note" not in row else None
+
     rows = [{"relation": name, **row} for name, row in relations.items()]
     if format == "json":
         print_json(result | {"measures": measures, "relations": rows})
     elif format == "tsv":
         print_tsv(rows)
     else:
-        print_table([{"measure": name.upper(), **row} for name, row in measures.items()])
+        if tally.other_scheme:
+            shown = {headline: shown[headline]} | shown
+        print_table([{"measure": name.upper(), **row} for name, row in shown.items()])
         if baseline is not None:
             _print_verdict(result, samples)
-        if rows:
+        if rows and "tree" not in tally.passed_through:
             print()
             print_table(rows)
 
@@ -89,7 +99,7 @@ def _note_blanks(gold: str, total: Counts) -> None:
         log.warning("Not annotated in %s, so not a real score: %s.", gold, ", ".join(lacking))
     for name in MEASURES:
         blank = total.words - total.score(name).gold
-        if blank and name not in CONTENT_ONLY and not total.lacks(name):
+        if blank and name not in COUNTED_WITH_LAS and not total.lacks(name):
             note = "%s leaves out %d of %d words, which are not annotated in %s."
             log.warning(note, name.upper(), blank, total.words, gold)
     if total.lemmas_filled and (blank := total.lemmas_words - total.lemmas_filled):
@@ -98,23 +108,63 @@ def _note_blanks(gold: str, total: Counts) -> None:
         )
 
 
-def _summary(tally: Tally) -> dict[str, Any]:
+def _note_flattery(gold: str, tally: Tally) -> None:
+    if tally.guessed:
+        log.warning("%s is a parser's uncorrected output in %d sentences.", gold, tally.guessed)
+    if copied := ", ".join(tally.passed_through).upper():
+        log.warning("The same as the gold in every word, so taken as passed through: %s.", copied)
+    if tally.other_scheme:
+        log.warning(
+            "The relations of %s are not UD's, so go by FULL_LAS, which compares whole labels. "
+            "LAS ignores what follows a colon, and CLAS, MLAS and BLEX know UD's relations only.",
+            gold,
+        )
+
+
+def _without_copies(measures: dict[str, Row], tally: Tally) -> dict[str, Row]:
+    """The rows for people to read, with a note in place of each figure that is not a score."""
+    notes = {name: "not in the gold" for name in MEASURES if tally.total.lacks(name)}
+    for column in tally.passed_through:
+        notes |= dict.fromkeys(RESTING_ON[column], f"{column} passed through")
+    no_figures = dict.fromkeys(["precision", "recall", "f1"])
+    return {
+        name: row | no_figures | {"note": notes[name]} if name in notes else dict(row)
+        for name, row in measures.items()
+    }
+
+
+def _comparison(system: Tally, baseline: Tally, samples: int, seed: int) -> Row:
+    from udparse.evaluation.bootstrap import compare
+
+    if system.other_scheme:
+        counts = system.full_las_by_sentence, baseline.full_las_by_sentence
+    else:
+        counts = system.las_by_sentence, baseline.las_by_sentence
+    return asdict(compare(*counts, samples, seed))
+
+
+def _add_baseline(rows: dict[str, Row], scores: dict[str, Score]) -> None:
+    for name, row in rows.items():
+        row["baseline_f1"] = scores[name].f1 if name in scores else None
+
+
+def _summary(tally: Tally) -> Row:
     """The F1 of each measure. `words` is a count, so the measures of segmentation say `_f1`."""
     scores = {
         name if name in MEASURES else f"{name}_f1": score.f1
         for name, score in tally.measures.items()
     }
-    return {**scores, "words": tally.total.words}
+    return {**scores, "words": tally.total.words, "passed_through": tally.passed_through}
 
 
-def _row(score: Score) -> dict[str, Any]:
+def _row(score: Score) -> Row:
     return {key: getattr(score, key) for key in ("gold", "system", "precision", "recall", "f1")}
 
 
-def _print_verdict(result: dict[str, Any], samples: int) -> None:
+def _print_verdict(result: Row, samples: int) -> None:
     p_value = f"= {result['p_value']:.4g}" if result["p_value"] else f"< {1 / samples:.4g}"
     verdict = "significantly better" if result["improvement"] else "not significantly better"
     print(
-        f"\nLAS {result['difference']:+.2f}, p {p_value}: {verdict} than the baseline. "
-        f"Improvement: {result['improvement']:.2f}."
+        f"\n{result['headline'].upper()} {result['difference']:+.2f}, p {p_value}: "
+        f"{verdict} than the baseline. Improvement: {result['improvement']:.2f}."
     )

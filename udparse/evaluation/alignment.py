@@ -17,7 +17,7 @@ from udparse.evaluation.scores import Pair, Score
 from udparse.evaluation.subsequence import common
 from udparse.evaluation.text import END, GOLD, SYSTEM, Passage, Text
 
-RELATION = Columns._fields.index("relations")
+LABEL = Columns._fields.index("labels")
 ABSENT = (None,) * len(Columns._fields)
 
 
@@ -172,5 +172,5 @@ class Alignment:
         ]
         unaligned = []
         while self._unaligned and self._unaligned[0].start < passage.end:
-            unaligned.append(self._unaligned.popleft().cells[RELATION])
+            unaligned.append(self._unaligned.popleft().cells[LABEL])
         return Pair(sentence, Columns.of(sentence), system._replace(heads=heads), unaligned)

@@ -5,7 +5,7 @@ from itertools import compress, repeat
 from operator import eq, ne
 from typing import Any, NamedTuple
 
-from udparse.corpus.labels import BLANK
+from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.evaluation.columns import CONTENT_RELATIONS, FUNCTION_RELATIONS, Columns
 
@@ -87,7 +87,7 @@ class Pair(NamedTuple):
     sentence: Sentence
     gold: Columns
     system: Columns
-    # The relations of the system's words that start in this sentence and match no gold word.
+    # The labels of the system's words that start in this sentence and match no gold word.
     unaligned: Sequence[str] = ()
 
     @classmethod
@@ -131,7 +131,7 @@ def count_pair(pair: Pair) -> Counts:
     content_words = (
         _where(map(CONTENT_RELATIONS.__contains__, gold.relations)),
         _where(map(CONTENT_RELATIONS.__contains__, system.relations)),
-        sum(relation in CONTENT_RELATIONS for relation in unaligned),
+        sum(universal(label) in CONTENT_RELATIONS for label in unaligned),
     )
     return Counts(
         len(sentence),
@@ -152,12 +152,12 @@ def count_pair(pair: Pair) -> Counts:
 
 
 def labelled_arcs(pair: Pair) -> list[tuple[str | None, str | None, bool]]:
-    """For each word that LAS counts: the gold relation, the system's, and whether it is right."""
+    """For each word that LAS counts: the gold label, the system's, and if its head is right."""
     _, gold, system, unaligned = pair
     arcs = [
-        (wanted, given, wanted == given and wanted_head == given_head)
+        (wanted, given, wanted_head == given_head)
         for wanted, given, wanted_head, given_head in zip(
-            gold.relations, system.relations, gold.heads, system.heads, strict=True
+            gold.labels, system.labels, gold.heads, system.heads, strict=True
         )
         if wanted != BLANK and wanted_head != NO_HEAD
     ]
