@@ -142,3 +142,26 @@ def test_without_an_output_the_page_is_printed(cli):
     done = cli("view", "input=sample_target")
     assert done.out.startswith("<!doctype html>")
     assert done.out.endswith("</html>")
+
+
+def test_glosses_stand_under_the_words_and_the_translation_under_the_tree(show):
+    sentence = replace(
+        Sentence.of(["paleka", "mina"], heads=[0, 1]),
+        misc=("Gloss=went|MSeg=pal-eka|MGloss=go-PST", "Gloss=<b>I</b>"),
+        comments=("# text_en = <b>I</b> went.",),
+    )
+    page = show([sentence, HEBREW])
+    assert page.locator(".morphs").all_inner_texts() == ["pal-eka", "mina"]
+    assert page.locator(".gloss").all_inner_texts() == ["go-PST", "<b>I</b>"]
+    assert page.locator(".translation").all_inner_texts() == ["<b>I</b> went."]
+    parts = ".arc", ".form", ".morphs", ".gloss", ".tag", ".translation"
+    tops = [page.locator(part).first.bounding_box()["y"] for part in parts]
+    assert tops == sorted(set(tops))
+
+
+def test_the_page_has_glosses_translations_and_another_schemes_whole_labels(view, tmp_path):
+    gold = Sentence.of("abcd", heads=[2, 0, 2, 2], deprels=["subj", "root", "comp:obj", "comp:obl"])
+    parsed = replace(gold, deprels=("subj", "root", "comp:obl", "comp:obl"))
+    view([replace(parsed, misc=("Gloss=dog",) * 4, comments=("# text_fr = Oui",))], gold=[gold])
+    page = (tmp_path / "trees.html").read_text(encoding="utf-8")
+    assert "differences: 1 arc," in page and ">dog</span>" in page and ">Oui</q>" in page

@@ -36,17 +36,24 @@ class Diagram:
     """What the template draws of one sentence. Words are known by their ids."""
 
     def __init__(
-        self, sentence: Sentence, gold: Sentence | None = None, threshold: float = DOUBTFUL_BELOW
+        self,
+        sentence: Sentence,
+        gold: Sentence | None = None,
+        threshold: float = DOUBTFUL_BELOW,
+        whole_labels: bool = False,
     ) -> None:
         self.sentence = sentence
         self.name = sentence_id(sentence.comments)
         self.text = sentence.metadata.get("text") or " ".join(sentence.forms)
+        self.translations = sentence.translations
+        self.morphs, self.glosses = _interlinear(sentence)
         self.direction = _direction(sentence.forms)
         self.confidence = confidences(sentence)
         unsure = {word for word, chance in self.confidence.items() if chance < threshold}
         self.doubtful = unsure | highlighted(sentence)
         self.arcs = _stacked(_arcs(sentence))
-        self.gold_arcs = _stacked(a for a in _arcs(gold) if _differs(a, sentence)) if gold else []
+        gold_arcs = _arcs(gold) if gold else ()
+        self.gold_arcs = _stacked(a for a in gold_arcs if _differs(a, sentence, whole_labels))
         self.wrong = {arc.word for arc in self.gold_arcs}
         tags = enumerate(zip(sentence.upos, (gold or sentence).upos, strict=True), 1)
         self.gold_tags = {word: right for word, (tag, right) in tags if right not in (tag, BLANK)}
@@ -73,10 +80,21 @@ def _arcs(sentence: Sentence) -> Iterator[Arc]:
             yield Arc(head, word, label)
 
 
-def _differs(gold: Arc, sentence: Sentence) -> bool:
-    """As in scoring, subtypes do not count, nor does a label that the gold leaves blank."""
+def _interlinear(sentence: Sentence) -> tuple[list[str], list[str]]:
+    """The lines under the words: their morphs, and their glosses, morph by morph if possible."""
+    morphs, glosses = [], []
+    layers = map(sentence.layer, ["morphs", "morph_gloss", "gloss"])
+    for form, cut, morph_gloss, gloss in zip(sentence.forms, *layers, strict=True):
+        morphs.append(cut or form)
+        glosses.append(morph_gloss or gloss)
+    return morphs if tuple(morphs) != sentence.forms else [], glosses if any(glosses) else []
+
+
+def _differs(gold: Arc, sentence: Sentence, whole_labels: bool) -> bool:
+    """As in scoring, UD's subtypes do not count, nor does a label that the gold leaves blank."""
     head, label = sentence.heads[gold.word - 1], sentence.deprels[gold.word - 1]
-    return head != gold.head or universal(gold.label) not in (universal(label), BLANK)
+    same_label = label == gold.label if whole_labels else universal(label) == universal(gold.label)
+    return head != gold.head or not (same_label or gold.label == BLANK)
 
 
 def _stacked(arcs: Iterable[Arc]) -> list[Arc]:
