@@ -196,3 +196,10 @@ def test_other_texts_have_other_keys():
     keys = [key(text) for text in ("má", "mà", "कि", "का", "?", "!", "1", "2")]
     keys += [key("_ _", heads=(0, 1)), key("_ _", heads=(2, 0))]
     assert len(set(keys)) == len(keys)
+
+
+def test_a_repeated_id_and_misaligned_tiers_are_warnings(save, check, tmp_path):
+    file = tmp_path / save(GOOD, replace(GOOD, comments=("# misaligned = 3 words, 2 glosses",)))
+    file.write_text(file.read_text("utf-8").replace("s2", "s1"), "utf-8")
+    wanted = (8, "s1", "a.conllu:2 has this sent_id too"), (8, "s1", "3 words, 2 glosses")
+    assert_found(check(file)["warnings"], *wanted)

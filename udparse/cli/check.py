@@ -22,7 +22,8 @@ def check(
     """List every problem in a corpus, with counts, rare labels and shared sentences.
 
     A problem is a broken structure: it stops training, and makes the exit status 1. A warning,
-    such as an unknown label, does neither. Blank tags, heads and relations are only counted.
+    such as an unknown label, a breach of UD's universal rules or a parser's uncorrected guess, does
+    neither. Blank tags, heads and relations are only counted.
 
     Keys:
       corpus=  a file, a folder, a glob or a treebank's code, or a list of them
@@ -33,7 +34,7 @@ def check(
     Examples:
       udparse check corpus=mine.conllu
       udparse check corpus=mine.conllu test=held.conllu format=json
-      udparse check corpus=[en_partut,en_lines]
+      udparse check corpus=en_partut,en_lines
     """
     treebanks = find_treebanks(corpus)
     if not treebanks:

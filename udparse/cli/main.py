@@ -25,6 +25,7 @@ BUILT_IN = (
     "train",
     "predict",
     "suggest",
+    "accept",
     "evaluate",
     "rank",
     "check",

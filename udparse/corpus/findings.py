@@ -1,18 +1,20 @@
 """All that `udparse check` reports about some treebanks, gathered one treebank at a time."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 from udparse.corpus.checks import examine, feature_problems, label_problems, labels, root_problems
 from udparse.corpus.identity import sentence_key
 from udparse.corpus.labels import BLANK
+from udparse.corpus.marks import has_doubts, is_guessed
 from udparse.corpus.reader import Problem
-from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.sentence import NO_HEAD, Sentence, sentence_id
 from udparse.corpus.treebank import Treebank
 
 RARE = 2  # uses, at most
+MISALIGNED = "# misaligned = "
 
 Row = dict[str, Any]
 
@@ -54,6 +56,9 @@ class Findings:
                 self.counts.append({"corpus": treebank.name, "split": split} | _count(sentences))
                 everything += sentences
         self._add_labels(treebank.name, everything)
+        self.warnings += _repeated_ids(everything)
+        self.warnings += _misaligned(everything)
+        self.warnings += _unchecked(everything)
 
     def _add_labels(self, name: str, sentences: Sequence[Sentence]) -> None:
         tags, relations = labels(sentences)
@@ -69,6 +74,35 @@ class Findings:
         self.warnings += feature_problems(sentences)
         if not relations.other_scheme:
             self.warnings += (found for sentence in sentences for found in root_problems(sentence))
+
+
+def _repeated_ids(sentences: Iterable[Sentence]) -> Iterator[Problem]:
+    first_with: dict[str, Sentence] = {}
+    for sentence in sentences:
+        name = sentence_id(sentence.comments)
+        if name and (first := first_with.setdefault(name, sentence)) is not sentence:
+            cause = f"{first.place()} has this sent_id too. UD wants each to be unique."
+            yield Problem.at(sentence.place(), sentence.comments, cause)
+
+
+def _misaligned(sentences: Iterable[Sentence]) -> Iterator[Problem]:
+    """The readers of interlinear text note where they could not match glosses with words."""
+    for sentence in sentences:
+        for line in sentence.comments:
+            if line.startswith(MISALIGNED):
+                yield Problem.at(sentence.place(), sentence.comments, line.removeprefix(MISALIGNED))
+
+
+def _unchecked(sentences: Iterable[Sentence]) -> Iterator[Problem]:
+    for sentence in sentences:
+        if is_guessed(sentence):
+            cause = "a parser's uncorrected guesses, which training leaves out."
+        elif has_doubts(sentence):
+            cause = "a parser's Confidence= marks are still on it."
+        else:
+            continue
+        way_out = "Once it is checked, use `udparse accept`."
+        yield Problem.at(sentence.place(), sentence.comments, f"{cause} {way_out}")
 
 
 def _count(sentences: Sequence[Sentence]) -> Row:
