@@ -47,7 +47,8 @@ def predict(cli, trained, tmp_path):
 
 def test_only_the_predicted_columns_change(predict):
     out = predict(ODD).out
-    assert unpredicted(out) == unpredicted(ODD)
+    basic = re.sub(r"3\.1\t.*\n", "", ODD).replace("0:root", "_")
+    assert unpredicted(out) == unpredicted(basic)
     assert all("_" not in word for word in predicted(out))
 
 
@@ -167,3 +168,30 @@ def test_python_gets_the_commands_parse_as_token_lists(trained, predict):
 def test_python_explains_what_it_takes(trained, wrong):
     with pytest.raises(udparse.UserError, match=r"(?i)sentence"):
         udparse.load(trained).parse(wrong)
+
+
+def test_a_parse_saved_among_the_stories_does_not_hide_them(cli, trained, tmp_path):
+    def parse(*keys):
+        return cli("predict", f"model={trained}", f"input={tmp_path}", "threads=1", *keys)
+
+    (tmp_path / "one.txt").write_text("O can dorme.\n", encoding="utf-8")
+    assert parse(f"output={tmp_path / 'parsed.conllu'}").status == 0
+    (tmp_path / "two.txt").write_text("A nena le.\n", encoding="utf-8")
+    assert re.findall("# text = (.*)", parse().out) == ["O can dorme.", "A nena le."]
+    shutil.copy(TEST, tmp_path / "mine.conllu")
+    assert "input_format=text or input_format=conllu" in parse().err
+    assert parse("input_format=TEXT").out.count("# text") == 2
+    (tmp_path / "one.txt").rename(tmp_path / "LICENSE.txt")
+    (tmp_path / "two.txt").rename(tmp_path / "gl-ud-test.txt")
+    assert parse().out == parse("input_format=conllu").out != ""
+
+
+def test_two_parsed_texts_can_be_joined(predict, tmp_path):
+    parses = [predict(f"O can dorme. {end}\n", name="a.txt").out for end in ("Vai.", "A nena le.")]
+    (tmp_path / "joined.conllu").write_text("".join(parses), encoding="utf-8")
+    assert validates(tmp_path / "joined.conllu", "gl")
+
+
+def test_the_old_enhanced_graph_goes_with_the_old_tree(predict):
+    assert "0:root" not in predict(ODD).out and "3.1\t" not in predict(ODD).out
+    assert "0:root" in predict(ODD, "keep=true").out

@@ -1,18 +1,19 @@
-from udparse.cli.parsing import InputFormat, open_parsing
+from udparse.cli.parsing import open_parsing
 
 
 def predict(
     model: str,
     input: str = "-",
     output: str | None = None,
-    input_format: InputFormat | None = None,
+    input_format: str | None = None,
     columns: list[str] | None = None,
     keep: bool = False,
     confidence: bool = False,
     threads: int | None = None,
     device: str = "auto",
+    overwrite: bool = False,
 ) -> None:
-    """Tag and parse raw text or CoNLL-U with a trained model.
+    """Tag and parse raw text, interlinear text or CoNLL-U with a trained model.
 
     UPOS, HEAD and DEPREL are predicted, and so are lemmas, features and XPOS if the model's target
     had them. Raw text is first split into sentences, tokens and words. Of CoNLL-U, everything else
@@ -21,11 +22,14 @@ def predict(
     Keys:
       model=       a run's folder, or its model/
       input=       a file, a folder or a glob (default: standard input)
-      output=      a file (default: standard output)
+      output=      a file (default: standard output); one that holds other work is set aside
+      overwrite=true
+                   replace that file, and keep no copy of it
       input_format=
-                   conllu; text (a blank line parts paragraphs); lines (a sentence a line); or
-                   tokens (a sentence a line, with spaces between its words)
-                   (default: text for a .txt or .txt.gz file, and else conllu)
+                   conllu; text (a blank line parts paragraphs); lines (a sentence a line); tokens
+                   (a sentence a line, with spaces between its words); or another reader's name,
+                   such as flex, elan, toolbox or table (default: what the file shows itself to
+                   be, or else text for a .txt file and conllu for any other)
       columns=     write only these of lemma, upos, xpos, feats, tree (default: all it has learned)
       keep=true    fill only the blanks, and build each tree around what is given
       confidence=true
@@ -37,11 +41,20 @@ def predict(
       udparse predict model=runs/hsb input=story.txt output=story.conllu
       udparse predict model=runs/hsb input_format=lines < sentences
       udparse predict model=runs/hsb input=new.conllu output=parsed.conllu
-      udparse predict model=runs/hsb input=treebank.conllu columns=[lemma,feats]
+      udparse predict model=runs/hsb input=treebank.conllu columns=lemma,feats
       udparse predict model=runs/hsb input=half-done.conllu keep=true confidence=true
     """
-    with open_parsing(model, input, input_format, output, threads, device) as parsing:
+    with open_parsing(
+        "predict",
+        model=model,
+        input=input,
+        input_format=input_format,
+        output=output,
+        overwrite=overwrite,
+        threads=threads,
+        device=device,
+    ) as parsing:
         for sentence in parsing.parser.stream(
             parsing.sentences, keep, confidence, parsing.workers, columns
         ):
-            parsing.output.write(sentence.to_conllu())
+            parsing.write(sentence)

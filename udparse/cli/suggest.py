@@ -1,7 +1,7 @@
 import logging
 from dataclasses import replace
 
-from udparse.cli.parsing import InputFormat, open_parsing
+from udparse.cli.parsing import open_parsing
 from udparse.corpus.identity import fingerprint
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
@@ -14,11 +14,12 @@ def suggest(
     model: str,
     input: str,
     output: str | None = None,
-    input_format: InputFormat | None = None,
+    input_format: str | None = None,
     count: int | None = None,
     words: int | None = None,
     threads: int | None = None,
     device: str = "auto",
+    overwrite: bool = False,
 ) -> None:
     """Write the sentences that are most useful to correct next, pre-annotated.
 
@@ -27,10 +28,12 @@ def suggest(
 
     Keys:
       model=     a run's folder, or its model/
-      input=     CoNLL-U or raw text: a file, a folder or a glob
+      input=     CoNLL-U, interlinear or raw text: a file, a folder or a glob
       input_format=
-                 conllu, text, lines or tokens, as for predict (default: text for a .txt file)
-      output=    a file (default: standard output)
+                 as for predict
+      output=    a file (default: standard output); one that you have edited is set aside
+      overwrite=true
+                 replace that file, and keep no copy of it
       count=     how many sentences (default: 20)
       words=     how many words, at most
       threads=   at most this many CPU threads (default: every core)
@@ -41,7 +44,16 @@ def suggest(
       udparse suggest model=runs/mine input=stories.txt words=500 output=next.conllu
     """
     budget = Budget(count=count, words=words)
-    with open_parsing(model, input, input_format, output, threads, device) as parsing:
+    with open_parsing(
+        "suggest",
+        model=model,
+        input=input,
+        input_format=input_format,
+        output=output,
+        overwrite=overwrite,
+        threads=threads,
+        device=device,
+    ) as parsing:
         from udparse.pipeline.suggestions import by_usefulness
 
         parser = parsing.parser
@@ -52,7 +64,7 @@ def suggest(
             raise UserError(f"{input} has no sentence that the model was not trained on.")
         chosen = budget.take(by_usefulness(parser, pool, parsing.workers), default=20)
         for sentence in parser.stream(map(_standalone, chosen), keep=True, confidence=True):
-            parsing.output.write(sentence.to_conllu())
+            parsing.write(sentence)
     log.info("Chose %d of %d sentences.", len(chosen), len(pool))
 
 
@@ -60,4 +72,5 @@ def _standalone(sentence: Sentence) -> Sentence:
     """The segmenter's marks of paragraphs and documents are untrue of sentences out of order."""
     if sentence.path:
         return sentence
-    return replace(sentence, comments=tuple(c for c in sentence.comments if c[:5] != "# new"))
+    comments = tuple(line for line in sentence.comments if not line.startswith("# new"))
+    return replace(sentence, comments=comments)
