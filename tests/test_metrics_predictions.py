@@ -176,8 +176,9 @@ def test_a_table_with_p_values(study, cli):
         "first4.conllu\tsample_unrelated\t10\t13\t0.3\n"
         "first8.conllu\tnowhere\t10\t13\t\n"
     )
-    table.write_text(text)
-    assert [(r.gain, r.improvement) for r in read_results(table, True)] == [(10, 10), (3, 0)]
+    for heading in "p", "P-value", "pvalue", "p.val", "p_value":
+        table.write_text(text.replace("p_value", heading))
+        assert [(r.gain, r.improvement) for r in read_results(table, True)] == [(10, 10), (3, 0)]
     assert "needs 3 targets" in cli("regress", f"results={table}").err
     assert "would overwrite" in cli("thresholds", f"results={table}", f"save={table}").err
     table.write_text(text.replace("\t20\t", "\ttwenty\t"))

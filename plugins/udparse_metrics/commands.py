@@ -40,7 +40,7 @@ def metrics(
     Examples:
       udparse metrics corpus=sample_target
       udparse metrics corpus=mt_mudt against=test
-      udparse metrics corpus=qtd_sagt against=[de_gsd,tr_boun] format=json
+      udparse metrics corpus=qtd_sagt against=de_gsd,tr_boun format=json
     """
     from udparse_metrics import fitted as fits
     from udparse_metrics.corpus import corpus_metrics
@@ -97,6 +97,7 @@ def regress(
     save: str | None = None,
     threads: int | None = None,
     format: Format = "table",
+    overwrite: bool = False,
 ) -> None:
     """Find the metrics that predict LAS, from the results of training on targets alone.
 
@@ -107,6 +108,8 @@ def regress(
       results=  a folder of runs, or a TSV file with the columns treebank and las
       setup=    which runs to fit, if the folder has several recipes or settings (it lists them)
       save=     write the lines to a JSON file, for `udparse metrics fitted=`
+      overwrite=true
+                replace that file even if it holds other work, which is else set aside
       threads=  the most processes to count with (one a core)
       format=   table (default), json or tsv
 
@@ -121,7 +124,7 @@ def regress(
     path = user_path(results)
     found = regress_all(read_results(path, supplemented=False, setup=setup), threads)
     if save:
-        fits.save(save, {r.metric: r.line for r in found}, path.resolve().name, [path])
+        fits.save(save, {r.metric: r.line for r in found}, path.resolve().name, [path], overwrite)
     columns = "r2", "held_out_r2", "p_value", "linear_r2", "log_r2"
     rows = [
         {"metric": r.metric, "form": "log" if r.line.logarithmic else "linear"}
@@ -139,6 +142,7 @@ def thresholds(
     save: str | None = None,
     threads: int | None = None,
     format: Format = "table",
+    overwrite: bool = False,
 ) -> None:
     """Find the metrics that predict whether a supplement helps, and their thresholds.
 
@@ -148,10 +152,12 @@ def thresholds(
 
     Keys:
       results=    a folder of runs, or a TSV file with the columns target, supplements,
-                  single_source_las, multi_source_las and, if it is known, p_value
+                  single_source_las, multi_source_las and, if it is known, p_value or p
       setup=      which runs to fit, if the folder has several recipes or settings (it lists them)
       direction=  best (default) fits it too; expected takes more similar to be better
       save=       write the thresholds to a JSON file, for `udparse rank scorer.fitted=`
+      overwrite=true
+                  replace that file even if it holds other work, which is else set aside
       threads=    the most processes to count with (one a core)
       format=     table (default), json or tsv
 
@@ -169,7 +175,7 @@ def thresholds(
     found = conditions.predictors(direction == "best", threads)
     if save:
         chosen = {p.metric: p.threshold for p in found if p.threshold}
-        fits.save(save, chosen, path.resolve().name, [path])
+        fits.save(save, chosen, path.resolve().name, [path], overwrite)
     rows = []
     for predictor in found:
         row: dict[str, Any] = {"metric": predictor.metric, "direction": None, "threshold": None}

@@ -51,14 +51,17 @@ class Line:
 Fit = TypeVar("Fit", Threshold, Line)
 
 
-def save(file: str, fits: Mapping[str, Fit], source: str, inputs: Iterable[Path]) -> None:
+def save(
+    file: str, fits: Mapping[str, Fit], source: str, inputs: Iterable[Path], overwrite: bool = False
+) -> None:
+    command = next(iter(fits.values())).command
     document = {
         "format_version": FORMAT_VERSION,
-        "command": next(iter(fits.values())).command,
+        "command": command,
         "source": source,
         "metrics": {name: asdict(fit) for name, fit in fits.items()},
     }
-    with open_output(file, inputs) as stream:
+    with open_output(file, inputs, overwrite, command) as stream:
         stream.write(json.dumps(document, indent=1) + "\n")
 
 

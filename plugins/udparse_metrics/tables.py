@@ -64,17 +64,23 @@ def _score(place: str, row: dict[str, str], *columns: str) -> float:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's `file:line` and cells. `Single-source LAS` heads `single_source_las`."""
+    """Each row's `file:line` and cells."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
             reader = csv.reader(stream, delimiter="\t")
             rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
-            header = [re.sub(r"[\s-]+", "_", name.lower()) for name in next(rows, [])]
+            header = list(map(_column, next(rows, [])))
             for row in rows:
                 cells = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
                 yield f"{path}:{reader.line_num}", cells
     except (UnicodeDecodeError, csv.Error):
         raise UserError(f"{path} is not a table in UTF-8. {COLUMNS}") from None
+
+
+def _column(heading: str) -> str:
+    """`Single-source LAS` heads `single_source_las`, and `p` or `p.val` heads `p_value`."""
+    name = re.sub(r"[\s.-]+", "_", heading.lower())
+    return "p_value" if re.fullmatch(r"p_?(?:val|value)?", name) else name
 
 
 def _beside(table: Path, name: str) -> str:

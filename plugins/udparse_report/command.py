@@ -13,7 +13,10 @@ PRINTED = ("target", "supplements", "settings", "split", "seeds", "las", "gain",
 
 
 def report(
-    runs: str, output: str = "report.html", format: Literal["table", "json"] = "table"
+    runs: str,
+    output: str = "report.html",
+    format: Literal["table", "json"] = "table",
+    overwrite: bool = False,
 ) -> None:
     """Make one HTML page and a TSV file that say what worked in a folder of runs.
 
@@ -22,6 +25,8 @@ def report(
     Keys:
       runs=    a sweep's folder, a run's, or any folder with runs somewhere below it
       output=  the page (report.html); the table goes beside it, ending in .tsv
+      overwrite=true
+               replace those two even if they hold other work, which is else set aside
       format=  table (default) prints each target's baseline and its highest-scoring supplement;
                json prints every condition
 
@@ -35,7 +40,8 @@ def report(
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         raise UserError(f"output={output} must name a file that ends in .html, such as study.html.")
 
-    if (table := page.with_suffix(".tsv")).is_file() and not _is_ours(table):
+    table = page.with_suffix(".tsv")
+    if table.is_file() and not _is_ours(table) and not overwrite:
         raise UserError(f"{table} is not a report's table, and would be lost. Change output=.")
 
     from udparse_metrics.results import warn
@@ -45,7 +51,10 @@ def report(
     study = read_study(folder)
     warn(study.left_out)
     rows = study.rows()
-    with open_output(str(page)) as html, open_output(str(table)) as tsv:
+    with (
+        open_output(str(page), (), overwrite, "report") as html,
+        open_output(str(table), (), overwrite, "report") as tsv,
+    ):
         html.write(render(study, table.name))
         cells = [{key: _cell(value) for key, value in row.items()} for row in rows]
         print_tsv([row | {"format_version": FORMAT_VERSION} for row in cells], tsv)
@@ -67,11 +76,9 @@ def report(
 
 def _is_ours(table: Path) -> bool:
     with table.open("rb") as stream:
-        return stream.readline().rstrip().endswith(b"\tformat_version")
+        heading = stream.readline().rstrip()
+    return not heading or heading.endswith(b"\tformat_version")
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    # A spreadsheet would take such a name for a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
+    return f"{value:.6g}" if isinstance(value, float) else value

@@ -32,6 +32,7 @@ def select(
     seed: int = 0,
     output: str | None = None,
     format: Literal["table", "json"] = "table",
+    overwrite: bool = False,
 ) -> None:
     """Choose or rewrite the sentences of other treebanks, to train on for a target.
 
@@ -39,19 +40,20 @@ def select(
       target=               a UD code, a file or a folder; only its training set is read
       pool=                 where to choose from (every other treebank on disk)
       selection=            coverage (default), perplexity, cross_entropy_difference, random,
-                            reorder, or a chain such as [reorder,coverage]
+                            reorder, or a chain such as reorder,coverage
       selection.count=      at most this many sentences (1000, if no budget is given)
       selection.words=      at most this many words
       selection.threshold=  the perplexity or difference to stay below, or the share to cover
       selection.NAME.KEY=   an option for one step of a chain; `udparse plugins` lists them all
       seed=                 for strategies that draw at random (0)
       output=               where the sentences go (standard output)
+      overwrite=true        replace that file even if it holds other work, which is else set aside
       format=               table (default), or json for the counts by source, with output=
 
     Examples:
       udparse select target=kk_ktb output=chosen.conllu
-      udparse select target=ja.conll pool=[ko.conll,sv.conll] selection=perplexity
-      udparse select target=kk_ktb pool=en_ewt selection=[reorder,coverage] selection.words=20000
+      udparse select target=ja.conll pool=ko.conll,sv.conll selection=perplexity
+      udparse select target=kk_ktb pool=en_ewt selection=reorder,coverage selection.words=20000
     """
     if format == "json" and output in (None, "-"):
         raise UserError("format=json needs standard output for the counts. Add output=FILE.")
@@ -62,13 +64,13 @@ def select(
     candidates = find_pool(treebank, pool)
     if not candidates:
         raise UserError(
-            "The pool holds nothing but the target. Name other corpora with pool=[a,b], "
+            "The pool holds nothing but the target. Name other corpora with pool=a,b, "
             "set UD_TREEBANKS, or download some with `udparse fetch`."
         )
     if not treebank.train.sentences:
         raise UserError(f"The target {target} has no sentences.")
     inputs = [*treebank.files, *(file for corpus in candidates for file in corpus.files)]
-    with open_output(output, inputs) as stream:
+    with open_output(output, inputs, overwrite, "select") as stream:
         chosen = run_strategies(strategies, treebank.train, candidates)
         if not chosen:
             log.warning("No sentence was chosen. Try a wider budget or another pool.")
