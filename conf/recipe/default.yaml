@@ -51,10 +51,23 @@ dropout: 0.22
 word_dropout: 0.2
 feature_dropout: 1.0     # a feature seen n times is hidden once in 1 + n times
 character_dropout: 0.05
+gloss_dropout: 0.2       # of sentences, so that unglossed text does not suffer
 weight_decay: 0.05
 beta2: 0.98
 target_share: 0.03       # of a mixture's words, at least: a small target is repeated
 subtypes: true           # the target's own, such as nmod:poss
+rates: {}                # multiples of the learning rate for parts of the network, by name
+
+# For a network that descends from a base model
+from_base:
+  passes: 0.5            # these three multiply those of every phase
+  batch: 0.5
+  learning_rate: 0.6
+  most_passes: 40
+  dropout: 0.15
+  word_dropout: 0.1
+  feature_dropout: 1.0
+  rates: {}
 
 # Hers, and not used here
 exploratory_oracle: false

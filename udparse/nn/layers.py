@@ -10,7 +10,7 @@ from udparse.transitions.system import Ints
 
 def tensor(array: np.ndarray, like: Tensor) -> Tensor:
     """The array on the device of `like`."""
-    return torch.from_numpy(array).to(like.device)
+    return torch.as_tensor(array, device=like.device)
 
 
 def rows(table: Tensor, index: Ints) -> Tensor:

@@ -6,8 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udparse.corpus.sentence import NO_HEAD
-from udparse.corpus.trees import single_rooted
 from udparse.nn.arcs import ArcScorer
 from udparse.nn.encoder import Encoded, Encoder
 from udparse.nn.layers import Dropout, best, rows, tensor
@@ -16,15 +14,19 @@ from udparse.nn.stack import Prepared, StackLSTM
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.batch import UNLABELLED, Batch, Spellings
 from udparse.pipeline.vocabulary import Vocabulary
-from udparse.transitions.batched import trace
-from udparse.transitions.oracle import exploratory_oracle, static_oracle
+from udparse.transitions.derivation import Derivation
 from udparse.transitions.system import LEFT, RIGHT, SHIFT, Ints
 
 INITIAL_SCALES = {
     # Terms of a sum, which should not drown the others.
-    "encoder.spelling.features.weight": 0.6,
+    "encoder.embedders.spelling.features.weight": 0.6,
+    "encoder.embedders.glosses.features.weight": 0.3,
     "encoder.tags.weight": 0.1,
     "arcs.distances.weight": 0.1,
+    # Their inputs are mostly zeros.
+    "encoder.embedders.lexicon.project.weight": 3.0,
+    "encoder.embedders.typology.project.weight": 2.0,
+    "encoder.embedders.dictionary.project.weight": 2.0,
     # Two gates shrink what goes in, and the stack would start nearly silent.
     "stack.cell.project.weight": 3.0,
 }
@@ -39,6 +41,7 @@ class Network(nn.Module):
         self.arcs = ArcScorer(architecture, vocabulary) if architecture.has_arc_scorer else None
         inventory = vocabulary.inventory
         self.morphology = Morphology(architecture, inventory) if inventory.columns else None
+        self.dropouts = [module for module in self.modules() if isinstance(module, Dropout)]
 
     def initialise(self) -> None:
         """Xavier for products. Embeddings keep unit variance, so that a few steps count."""
@@ -51,14 +54,13 @@ class Network(nn.Module):
 
     def set_dropout(self, rate: float, variational: bool, of_words: float) -> None:
         self.encoder.word_dropout.rate = of_words
-        for module in self.modules():
-            if isinstance(module, Dropout):
-                module.rate, module.variational = rate, variational
+        for dropout in self.dropouts:
+            dropout.rate, dropout.variational = rate, variational
 
-    def forward(self, spellings: Spellings, batch: Batch, explore: bool) -> Tensor:
+    def forward(self, spellings: Spellings, batch: Batch, derivation: Derivation | None) -> Tensor:
         """The summed loss on whatever annotation the batch has."""
         encoded = self.encoder(self.encoder.spell(spellings), batch)
-        labelled = np.where(batch.heads > 0, batch.relations, UNLABELLED)
+        labelled = np.where(batch.heads >= 0, batch.relations, UNLABELLED)
         choices = []
         if encoded.tag_scores is not None:
             choices.append((encoded.tag_scores, batch.tags))
@@ -66,39 +68,31 @@ class Network(nn.Module):
             head_scores, roles = self.arcs(encoded.context, batch)
             choices.append((head_scores, batch.heads))
             choices.append((self.arcs.label(roles, batch, batch.heads), labelled))
-        if self.stack:
-            choices += self._stack_choices(self.stack, encoded, batch, labelled, explore)
+        if self.stack and derivation:
+            choices += self._stack_choices(self.stack, encoded, batch, labelled, derivation)
         if self.morphology:
             choices += self.morphology.choices(encoded, batch.sentences)
         loss = partial(nn.functional.cross_entropy, ignore_index=UNLABELLED, reduction="sum")
         return torch.stack([loss(scores, tensor(gold, scores)) for scores, gold in choices]).sum()
 
     def _stack_choices(
-        self, stack: StackLSTM, encoded: Encoded, batch: Batch, labelled: Ints, explore: bool
+        self,
+        stack: StackLSTM,
+        encoded: Encoded,
+        batch: Batch,
+        labelled: Ints,
+        derivation: Derivation,
     ) -> list[tuple[Tensor, Ints]]:
-        """Only a whole tree has an oracle: the other sentences are left to the arc scorer."""
-        whole = np.array([NO_HEAD not in heads for heads in batch.split(batch.heads)])
-        if not whole.any():
-            return []
-        (kept,) = np.nonzero(whole[batch.sentence])
+        kept, graph, learned = derivation
         # The stack composes the encoder's tags as predicted, and its own as they should be.
         tags = batch.tags if encoded.tag_scores is None else best(encoded.tag_scores.detach())
         tags, gold_tags, relations = tags[kept], batch.tags[kept], labelled[kept]
-        if not whole.all():
+        if len(kept) < len(batch.words):
             encoded = Encoded(rows(encoded.words, kept), rows(encoded.context, kept), None)
-        trees = [
-            np.array(single_rooted(h.tolist())) for h in batch.split(batch.heads) if h.min() >= 0
-        ]
-        if explore:
-            chances = torch.rand(len(trees)).tolist()
-            followed, learned = zip(*map(exploratory_oracle, trees, chances), strict=True)
-        else:
-            followed = learned = tuple(map(static_oracle, trees))
-        graph = trace(followed, batch.lengths[whole])
         states = stack(Prepared.table([stack.prepare(encoded, tags)]), graph, relations)
         (arcs,) = np.nonzero((graph.moves == LEFT) | (graph.moves == RIGHT))
         choices = [
-            (stack.moves(states), np.concatenate(learned)),
+            (stack.moves(states), learned),
             (stack.relations(rows(states, arcs)), relations[graph.word[arcs] - 1]),
         ]
         if stack.tagger:

@@ -1,6 +1,6 @@
 """The sizes and the wiring of a network. A recipe chooses them, and a saved model keeps them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -27,11 +27,17 @@ class Architecture:
     arc_size: int
     vote: float | None  # what a stack's arc adds to its log probability here; null for no scorer
     morphology_size: int  # the layer that lemmas, XPOS and features share
+    residual: bool = False  # each later layer of the BiLSTM adds to the one below
+    most_features: int = 30_000  # of words, that one training adds
+    # What is read beside the spelling: any of lexicon, typology, glosses, dictionary and vectors
+    inputs: list[str] = field(default_factory=list)
+    gloss_size: int = 48
     # Set by `model=`, `delexicalize=` and `pretrained=`
     stack: bool = True
     delexicalized: bool = False
     pretrained: str | None = None
     pretrained_size: int = 0
+    pretrained_pin: str = ""  # by which the encoder is known to be the same one
 
     @property
     def has_arc_scorer(self) -> bool:

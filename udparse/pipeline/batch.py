@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
+from udparse.evidence.language import Inputs
+from udparse.evidence.spelling import clip, letters, spelling_keys
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.vocabulary import UNSPECIFIED, Vocabulary, clip, features, letters
+from udparse.pipeline.vocabulary import UNSPECIFIED, Vocabulary
 from udparse.transitions.system import Ints
 
 UNLABELLED = -1
@@ -36,9 +38,9 @@ class Batch:
     tags: Ints
     heads: Ints
     relations: Ints
-    sources: Ints
     dependents: NDArray[np.bool_]  # words whose given label says that they are not the root
     sentences: Sequence[Sentence]
+    inputs: Inputs
 
     @cached_property
     def sentence(self) -> Ints:
@@ -59,27 +61,35 @@ class Batch:
 
 class Batcher:
     def __init__(self, vocabulary: Vocabulary, architecture: Architecture) -> None:
-        self.architecture = architecture
+        self.vocabulary, self.architecture = vocabulary, architecture
         self.characters = numbered(vocabulary.characters, FIRST_CHARACTER)
-        self.features = numbered(vocabulary.features, 1)
         self.tags = numbered(vocabulary.tags)
         self.relations = numbered(vocabulary.relations)
         if vocabulary.relations == [UNSPECIFIED]:  # training must compose what prediction will
             self.relations[BLANK] = 0
-        self.sources = numbered(vocabulary.sources, 1)
         self._spell = lru_cache(maxsize=1 << 16)(self._spell_anew)
 
     def spell(self, sentences: Iterable[Sentence]) -> tuple[Spellings, dict[str, int]]:
         """The distinct words of the sentences, and the row of each."""
         rows = numbered(dict.fromkeys(chain.from_iterable(s.spellings for s in sentences)))
-        characters, word_features = zip(*map(self._spell, map(clip, rows)), strict=True)
+        characters = list(map(self._spell, rows))
         lengths = np.fromiter(map(len, characters), np.int64)
-        return Spellings(
-            _flat(characters), lengths, _flat(word_features).reshape(len(rows), -1)
-        ), rows
+        features = np.empty((len(rows), 0), np.int64)
+        if self.vocabulary.features:
+            features = self.vocabulary.features.rows(spelling_keys(rows))
+        return Spellings(_flat(characters), lengths, features), rows
 
-    def batch(self, sentences: Sequence[Sentence], rows: dict[str, int], gold: bool) -> Batch:
-        """Without `gold`, the annotation is left out, but for a delexicalised model's tags."""
+    def batch(
+        self,
+        sentences: Sequence[Sentence],
+        rows: dict[str, int],
+        gold: bool,
+        inputs: Inputs | None = None,
+    ) -> Batch:
+        """Without `gold`, the annotation is left out, but for a delexicalised model's tags.
+
+        The `inputs` are those of the model's own language, unless others are given.
+        """
         lengths = np.fromiter(map(len, sentences), np.int64)
         words = _flat(map(rows.__getitem__, s.spellings) for s in sentences)
         tags = heads = relations = np.full(len(words), UNLABELLED)
@@ -90,16 +100,18 @@ class Batcher:
             heads = _flat(s.heads for s in sentences)
             relations = _flat(map(self._relation, s.deprels) for s in sentences)
             dependents = _flat((r not in (BLANK, ROOT) for r in s.deprels) for s in sentences) > 0
-        sources = np.zeros_like(words)
-        return Batch(lengths, words, tags, heads, relations, sources, dependents, sentences)
+        if inputs is None:
+            inputs = self.vocabulary.language.inputs(sentences)
+        if "gloss_features" in inputs:
+            inputs["gloss_features"] = self.vocabulary.gloss_features.rows(inputs["gloss_features"])
+        return Batch(lengths, words, tags, heads, relations, dependents, sentences, inputs)
 
     def _relation(self, label: str) -> int:
         return self.relations.get(label, self.relations.get(universal(label), UNLABELLED))
 
-    def _spell_anew(self, word: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        known = map(self.characters.get, letters(word, self.architecture.romanise), repeat(UNKNOWN))
-        names = features(word) if self.features else ()
-        return (BOUNDARY, *known, BOUNDARY), tuple(map(self.features.get, names, repeat(0)))
+    def _spell_anew(self, word: str) -> tuple[int, ...]:
+        spelt = letters(clip(word), self.architecture.romanise)
+        return BOUNDARY, *map(self.characters.get, spelt, repeat(UNKNOWN)), BOUNDARY
 
 
 def numbered(names: Iterable[str], first: int = 0) -> dict[str, int]:

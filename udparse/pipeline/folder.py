@@ -8,16 +8,19 @@ from typing import Any
 from udparse.errors import UserError
 from udparse.files import user_path
 
-FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+FORMAT_VERSION = 2
+DESCRIPTION, WEIGHTS, TABLES = "model.json", "weights.safetensors", "tables.safetensors"
+BASE = Path(__file__).parents[1] / "base"  # the shipped base model
 
 
 def find_model(model: str | os.PathLike[str]) -> Path:
-    """The model's own folder, given that or its run's."""
+    """The model's own folder, given that or its run's. `base` is the shipped one."""
     given = user_path(os.fspath(model))
     for folder in given / "model", given:
         if (folder / DESCRIPTION).is_file():
             return folder
+    if model == BASE.name:
+        return BASE
     if (given / "config.yaml").exists():
         raise UserError(f"The run in {given} has no model yet. Repeat its command to finish it.")
     raise UserError(f"There is no model in {given}. Name the out= folder of `udparse train`.")

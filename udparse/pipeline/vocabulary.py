@@ -1,80 +1,45 @@
-"""What a model knows by name: characters, word features, labels and sources."""
+"""What a model knows by name or by hash: characters, features, labels, and its language."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from dataclasses import dataclass, field, replace
 
-from anyascii import anyascii
+import numpy as np
 
 from udparse.corpus.labels import BLANK, ROOT, universal
 from udparse.corpus.sentence import Sentence
+from udparse.evidence.keys import Index, Keys
+from udparse.evidence.language import Language
+from udparse.evidence.spelling import FEATURES, clip, letters, spelling_keys
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.inventory import Inventory
+from udparse.pipeline.scheme import Scheme
 
-LONGEST_WORD = 32  # of a longer word, the network reads the two ends
-MOST_FEATURES = 30_000
 UNSPECIFIED = "dep"
 
 
-def clip(word: str) -> str:
-    half = LONGEST_WORD // 2
-    return word if len(word) <= LONGEST_WORD else word[:half] + word[-half:]
-
-
-def letters(word: str, romanise: bool) -> str:
-    """What the character CNN reads."""
-    return clip(anyascii(word) or word) if romanise else word
-
-
-def features(word: str) -> tuple[str, ...]:
-    """The word and its endings as they are spelt, its romanised affixes, and its shape."""
-    lower = word.lower()
-    latin = anyascii(lower).lower() or lower
-    return (
-        f"={lower}",
-        f"~{latin}",
-        f"#{_shape(''.join(map(_kind, word)))}",
-        f"${lower[-1:]}",
-        f"2{latin[-2:]}",
-        f"3{latin[-3:]}",
-        f"4{latin[-4:]}",
-        f"<{latin[:2]}",
-        f"^{latin[:4]}",
-    )
-
-
-@cache
-def _kind(c: str) -> str:
-    return "A" if c.isupper() else "9" if c.isdigit() else "a" if c.isalpha() else c
-
-
-@lru_cache(maxsize=4096)
-def _shape(kinds: str) -> str:
-    return re.sub(r"(.)\1+", r"\1\1", kinds)
-
-
 def count_words(sentences: Iterable[Sentence]) -> Counter[str]:
-    return Counter(clip(word) for sentence in sentences for word in sentence.spellings)
+    return Counter(word for sentence in sentences for word in sentence.spellings)
 
 
-def count_features(words: Counter[str]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for word, count in words.items():
-        for feature in features(word):
-            counts[feature] += count
-    return counts
+def count_features(words: Counter[str]) -> tuple[Keys, np.ndarray]:
+    """The distinct features of the words, and how often each is used."""
+    keys, places = np.unique(spelling_keys(words).ravel(), return_inverse=True)
+    return keys, np.bincount(places, np.repeat(list(words.values()), len(FEATURES)), len(keys))
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     characters: list[str] = field(default_factory=list)
-    features: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     relations: list[str] = field(default_factory=list)  # all but `root`, which the tree decides
-    sources: list[str] = field(default_factory=list)  # the supplements
     inventory: Inventory = field(default_factory=Inventory)
+    scheme: Scheme = field(default_factory=Scheme)
+    features: Index = field(default_factory=Index)
+    gloss_features: Index = field(default_factory=Index)
+    language: Language = field(default_factory=Language)
+    # Only a base model has these: the word order of each of its languages.
+    word_orders: dict[str, np.ndarray] = field(default_factory=dict)
 
     def extended(
         self,
@@ -90,23 +55,26 @@ class Vocabulary:
         if architecture.delexicalized:
             own = words = Counter()
         # The target's features count double: they come first, and one sighting is enough.
-        counts = count_features(words + own) if architecture.feature_size else Counter()
-        common = {feature for feature, count in counts.most_common(MOST_FEATURES) if count > 1}
+        keys, counts = count_features(words + own if architecture.feature_size else Counter())
+        commonest = np.argsort(-counts, kind="stable")[: architecture.most_features]
+        common = keys[commonest[counts[commonest] > 1]]
         relations = {r if subtypes else universal(r) for s in target for r in s.deprels}
         relations |= {universal(r) for s in supplements for r in s.deprels}
         relations = {r for r in relations if universal(r).lower() not in (ROOT, BLANK)}
-        characters = {c for word in words for c in letters(word, architecture.romanise)}
-        # Zero-shot, there is no target for a supplement to differ from.
-        sources = {s.source for s in supplements if architecture.feature_size and target}
-        return Vocabulary(
-            _joined(self.characters, characters),
-            _joined(self.features, common),
-            _labels(self.tags, {tag for s in sentences for tag in s.upos} - {BLANK}, BLANK),
-            _labels(self.relations, relations, UNSPECIFIED),
-            _joined(self.sources, sources),
-            self.inventory.extended(
-                () if architecture.delexicalized else columns, target, supplements
-            ),
+        scheme = Scheme.learned(self.scheme if self.tags else None, target, supplements)
+        if not scheme.universal:
+            relations = {*scheme.relations, *scheme.roots}
+        tags = set(scheme.tags) or {tag for s in sentences for tag in s.upos} - {BLANK}
+        characters = {c for word in words for c in letters(clip(word), architecture.romanise)}
+        columns = () if architecture.delexicalized else columns
+        return replace(
+            self,
+            characters=_joined(self.characters, characters),
+            tags=_labels(self.tags, tags, BLANK),
+            relations=_labels(self.relations, relations, UNSPECIFIED),
+            inventory=self.inventory.extended(columns, target, supplements),
+            scheme=scheme,
+            features=self.features.extended(common),
         )
 
 

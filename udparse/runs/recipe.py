@@ -1,6 +1,7 @@
 """How a network is trained, whatever its data. `conf/recipe` holds the values."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from udparse.errors import UserError, unknown
 from udparse.pipeline.architecture import Architecture
@@ -8,7 +9,7 @@ from udparse.pipeline.architecture import Architecture
 
 @dataclass
 class Phase:
-    data: str  # mixture or target
+    data: Any  # mixture, target, or a list of the mixture's corpora
     epochs: int
     passes: float  # over the phase's data, in each epoch
     learning_rate: float
@@ -16,6 +17,39 @@ class Phase:
     batch_sentences: int | None = None  # sentences drawn at random, with replacement
     warmup: float | None = None  # this share of the phase rises to the rate, and the rest falls
     optional: bool = False  # only where there is a mixture to fine-tune from
+
+
+@dataclass
+class FromBase:
+    """How a recipe changes for a network that descends from a base model."""
+
+    passes: float  # these three multiply those of every phase
+    batch: float
+    learning_rate: float
+    most_passes: float
+    dropout: float
+    word_dropout: float
+    feature_dropout: float
+    rates: dict[str, float]
+
+
+@dataclass
+class Episodes:
+    """How a base model is trained. `conf/recipe/base.yaml` says what each is."""
+
+    words: int
+    unrelated: float
+    related: float
+    reordered: float
+    treeless: float
+    glossed: float
+    unglossed: float
+    categories: float
+    dictionary: float
+    most_words: int
+    size_exponent: float
+    family_exponent: float
+    glossed_weight: float
 
 
 @dataclass
@@ -42,6 +76,28 @@ class Recipe:
     batch_exponent: float
     dropout_exponent: float
     most_passes: float
+    gloss_dropout: float = 0.0
+    # Multiples of the learning rate, for the weights of the parts so named.
+    rates: dict[str, float] = field(default_factory=dict)
+    from_base: FromBase | None = None
+    episodes: Episodes | None = None
+
+    def for_base(self) -> "Recipe":
+        """The recipe as it is for a network that descends from a base model."""
+        if not self.from_base:
+            return self
+        changes = asdict(self.from_base)
+        passes, batch, rate = map(changes.pop, ("passes", "batch", "learning_rate"))
+        phases = {
+            name: replace(
+                phase,
+                passes=phase.passes * passes,
+                batch_words=phase.batch_words and max(1, round(phase.batch_words * batch)),
+                learning_rate=phase.learning_rate * rate,
+            )
+            for name, phase in self.phases.items()
+        }
+        return replace(self, phases=phases, **changes)
 
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""
@@ -49,13 +105,14 @@ class Recipe:
         shares = [
             "dropout",
             "word_dropout",
+            "gloss_dropout",
             "character_dropout",
             "target_share",
             "beta2",
             "weight_decay",
         ]
         for name, phase in self.phases.items():
-            if phase.data not in ("mixture", "target"):
+            if not isinstance(phase.data, list) and phase.data not in ("mixture", "target"):
                 raise unknown(f"data of the phase {name}", phase.data, ["mixture", "target"])
             if (phase.batch_words is None) == (phase.batch_sentences is None):
                 raise UserError(f"The phase {name} needs one of batch_words and batch_sentences.")
@@ -80,3 +137,8 @@ class Training:
     device: str
     devices: int
     threads: int | None
+    trainer: dict[str, Any] = field(default_factory=dict)  # options of Lightning's Trainer
+    callbacks: dict[str, Any] = field(default_factory=dict)  # Lightning's, as Hydra's `_target_`s
+    base: str | None = None  # the folder of the base model to start from, if there is no `init`
+    glosses: bool = True
+    related: list[str] = field(default_factory=list)  # languages, as the catalogue names them

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
+from udparse import logistic
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.pipeline.confidence import EVIDENCE, Floats, probability
+from udparse.pipeline.confidence import EVIDENCE, Floats
 from udparse.pipeline.parser import Analysis, Parser
 
 USUAL = Path(__file__).with_suffix(".json")
@@ -33,10 +33,13 @@ def usual(parser: Parser) -> list[float]:
     return [float(np.dot(table[kind], circumstances(parser))) for kind in EVIDENCE]
 
 
-def outcomes(held_out: Iterable[tuple[Sentence, Analysis]]) -> tuple[Floats, Floats]:
+def outcomes(
+    held_out: Iterable[tuple[Sentence, Analysis]], whole_labels: bool = False
+) -> tuple[Floats, Floats]:
     """The evidence for each annotated word, and whether its head and label were right."""
+    label = str if whole_labels else universal
     rows = [
-        (*found, head == wanted_head and universal(relation) == universal(wanted))
+        (*found, head == wanted_head and label(relation) == label(wanted))
         for truth, (parsed, evidence) in held_out
         for wanted_head, wanted, head, relation, found in zip(
             truth.heads, truth.deprels, parsed.heads, parsed.deprels, evidence, strict=True
@@ -48,9 +51,5 @@ def outcomes(held_out: Iterable[tuple[Sentence, Analysis]]) -> tuple[Floats, Flo
 
 
 def refit(prior: list[float], found: Floats, right: Floats, pull: float = PULL) -> list[float]:
-    def cost(weights: Floats) -> tuple[float, Floats]:
-        odds, drift = found @ weights, weights - prior
-        loss = np.logaddexp(0, odds).sum() - odds @ right + pull * drift @ drift / 2
-        return loss, (probability(found, weights.tolist()) - right) @ found + pull * drift
-
-    return minimize(cost, prior, jac=True, method="L-BFGS-B").x.tolist()
+    correction = logistic.fit(found, right, found @ prior, pull)
+    return (prior + correction).tolist()

@@ -1,4 +1,4 @@
-"""Lightning's view of the data: each epoch's batches, drawn anew from the seed and the epoch."""
+"""Lightning's view of the data. A step's batch depends only on the seed and the step's number."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,84 +7,106 @@ from typing import NamedTuple
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, Dataset
 
+from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import Sentence
-from udparse.pipeline.batch import FIRST_CHARACTER, UNKNOWN, Batch, Spellings
-from udparse.pipeline.parser import Parser
+from udparse.evidence.language import Inputs
+from udparse.pipeline.batch import FIRST_CHARACTER, UNKNOWN, Batch, Batcher, Spellings
 from udparse.pipeline.vocabulary import count_features, count_words
 from udparse.runs.recipe import Recipe
-from udparse.training.schedule import Epoch, draw
-from udparse.transitions.system import Ints
+from udparse.training.batches import Batches, Part
+from udparse.transitions.derivation import Derivation, derive
 
 MONITORED_WORDS = 3_000  # of the dev set, scored after each epoch
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     spellings: Spellings
     batch: Batch
-    learning_rate: float
+    derivation: Derivation | None
+
+
+class Examples(Dataset[Example]):
+    rank, ranks = 0, 1
+
+    def __init__(
+        self, batches: Batches, batcher: Batcher, recipe: Recipe, mixture: Mixture, seed: int
+    ) -> None:
+        self.batches, self.batcher, self.recipe, self.seed = batches, batcher, recipe, seed
+        features = batcher.vocabulary.features
+        keys, counts = count_features(count_words(s for corpus in mixture.corpora for s in corpus))
+        seen = np.ones(1 + len(features))
+        seen[features.rows(keys)] = counts
+        self.forgetting = recipe.feature_dropout / (recipe.feature_dropout + seen)
+
+    def __getitem__(self, step: int) -> Example:
+        random = np.random.default_rng([self.seed, step, self.rank])
+        parts = self.batches.parts(step, self.rank, self.ranks, random)
+        sentences = [sentence for part in parts for sentence in part.sentences]
+        spellings, rows = self.batcher.spell(sentences)
+        batch = self.batcher.batch(sentences, rows, gold=True, inputs=_inputs(parts))
+        derivation = None
+        if self.batcher.architecture.stack:
+            derivation = derive(sentences, random if self.recipe.exploratory_oracle else None)
+        return Example(self._with_noise(spellings, random), batch, derivation)
+
+    def _with_noise(self, spellings: Spellings, random: np.random.Generator) -> Spellings:
+        """Rare features, and some characters, are made unknown, as they will be in new text."""
+        characters, lengths, features = spellings
+        lost = random.random(len(characters)) < self.recipe.character_dropout
+        characters = np.where(lost & (characters >= FIRST_CHARACTER), UNKNOWN, characters)
+        forgotten = random.random(features.shape) < self.forgetting[features]
+        return Spellings(characters, lengths, np.where(forgotten, 0, features))
+
+
+def _inputs(parts: Sequence[Part]) -> Inputs:
+    """Those of all the parts, with zeros where a part has no such evidence."""
+    words = sum(len(sentence) for part in parts for sentence in part.sentences)
+    joined: Inputs = {}
+    start = 0
+    for sentences, language, counted in parts:
+        for name, array in language.inputs(sentences, counted).items():
+            if name not in joined:
+                joined[name] = np.zeros((words, array.shape[1]), array.dtype)
+            joined[name][start : start + len(array)] = array
+        start += sum(map(len, sentences))
+    return joined
 
 
 @dataclass
-class Lessons:
-    """One epoch's batches, made as they are needed."""
+class Steps:
+    """An epoch's steps. Of one that is resumed, only the rest are taken."""
 
-    module: "MixtureData"
-    epoch: Epoch
-    sentences: list[Sentence]
-    sources: Ints
-    batches: list[Ints]
-    random: np.random.Generator
+    epoch: range
+    done: int
 
     def __len__(self) -> int:
-        return len(self.batches)
+        return len(self.epoch)
 
-    def __iter__(self) -> Iterator[Lesson]:
-        parser = self.module.parser
-        for number, places in enumerate(self.batches):
-            sentences = [self.sentences[place] for place in places]
-            spellings, rows = parser.batcher.spell(sentences)
-            batch = parser.batcher.batch(sentences, rows, gold=True)
-            batch.sources = self.sources[places][batch.sentence]
-            rate = self.epoch.learning_rate((number + 0.5) / len(self))
-            yield Lesson(self.module.blurred(spellings, self.random), batch, rate)
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(max(self.epoch.start, self.done), self.epoch.stop))
 
 
-class MixtureData(pl.LightningDataModule):
-    def __init__(
-        self,
-        parser: Parser,
-        recipe: Recipe,
-        epochs: list[Epoch],
-        dev: Sequence[Sentence],
-        seed: int,
-    ) -> None:
+class TrainingData(pl.LightningDataModule):
+    def __init__(self, examples: Examples, dev: Sequence[Sentence], workers: int) -> None:
         super().__init__()
-        self.parser, self.recipe, self.epochs, self.seed = parser, recipe, epochs, seed
+        self.examples, self.workers = examples, workers
         self.dev = dev[:: 1 + sum(map(len, dev)) // MONITORED_WORDS]
-        corpora = {corpus for epoch in epochs for corpus in epoch.mixture.corpora}
-        inventory, target = parser.vocabulary.inventory, epochs[0].mixture.target
-        self.taught = {c: inventory.taught_by(c.sentences, own=c is target) for c in corpora}
-        counts = count_features(count_words(s for corpus in corpora for s in corpus.sentences))
-        seen = np.array([1] + [counts[feature] or 1 for feature in parser.vocabulary.features])
-        self.forgetting = recipe.feature_dropout / (recipe.feature_dropout + seen)
 
-    def train_dataloader(self) -> Lessons:
+    def train_dataloader(self) -> Iterable[Example]:
         assert self.trainer
-        epoch = self.epochs[min(self.trainer.current_epoch, len(self.epochs) - 1)]
-        # A checkpoint holds no random state, so each epoch starts from a seed of its own.
-        random = np.random.default_rng([self.seed, self.trainer.current_epoch])
-        corpora, weights = zip(*epoch.mixture.weighted(self.recipe.target_share), strict=True)
-        sizes = [len(corpus.sentences) for corpus in corpora]
-        sentences = [sentence for corpus in corpora for sentence in self.taught[corpus]]
-        sources = [0] + [self.parser.batcher.sources.get(c.name, 0) for c in corpora[1:]]
-        lengths = np.array(list(map(len, sentences)))
-        batches = draw(epoch, lengths, np.repeat(weights, sizes), random)
-        # Processes share each batch, so that the schedule is the same for any number of them.
-        rank, ranks = self.trainer.global_rank, self.trainer.world_size
-        batches = [batch[rank % len(batch) :: ranks] for batch in batches]
-        return Lessons(self, epoch, sentences, np.repeat(sources, sizes), batches, random)
+        trainer, ends = self.trainer, self.examples.batches.ends
+        self.examples.rank, self.examples.ranks = trainer.global_rank, trainer.world_size
+        epoch = min(trainer.current_epoch, len(ends) - 1)
+        steps = Steps(range([0, *ends][epoch], ends[epoch]), trainer.global_step)
+        return DataLoader(
+            self.examples,
+            batch_size=None,
+            sampler=steps,
+            num_workers=self.workers,
+            collate_fn=_in_shared_memory if self.workers else Example._make,  # type: ignore[arg-type]
+        )
 
     def val_dataloader(self) -> Iterable[Sequence[Sentence]]:
         return DataLoader([self.dev], batch_size=None, collate_fn=list)  # type: ignore[arg-type]
@@ -92,13 +114,9 @@ class MixtureData(pl.LightningDataModule):
     def transfer_batch_to_device(self, batch: object, device: torch.device, index: int) -> object:
         return batch  # the network moves its indices as it uses them
 
-    def blurred(self, spellings: Spellings, random: np.random.Generator) -> Spellings:
-        """Rare features, and some characters, are made unknown, as they will be in new text."""
-        characters, lengths, features = spellings
-        lost = random.random(len(characters)) < self.recipe.character_dropout
-        forgotten = random.random(features.shape) < self.forgetting[features]
-        return Spellings(
-            np.where(lost & (characters >= FIRST_CHARACTER), UNKNOWN, characters),
-            lengths,
-            np.where(forgotten, 0, features),
-        )
+
+def _in_shared_memory(example: Example) -> Example:
+    """A worker hands a tensor over without copying it, but an array goes through a pipe."""
+    inputs: dict = example.batch.inputs
+    inputs |= {name: torch.from_numpy(array) for name, array in inputs.items()}
+    return example

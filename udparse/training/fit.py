@@ -1,39 +1,40 @@
 """Train one parser on a mixture, with Lightning, from where its checkpoint left off."""
 
+import inspect
 import logging
 import signal
 import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pytorch_lightning as pl
 import torch
+from hydra.utils import instantiate
 from pytorch_lightning.plugins.environments import LightningEnvironment
-from pytorch_lightning.plugins.io import TorchCheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
-from pytorch_lightning.utilities.exceptions import SIGTERMException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import Sentence
 from udparse.display import log_to_standard_error
-from udparse.errors import UserError
-from udparse.files import whole
+from udparse.errors import UserError, unknown
 from udparse.nn.backend import TorchBackend
-from udparse.nn.network import Network
-from udparse.nn.pretrained import PretrainedEncoder
-from udparse.nn.store import choose_device, load
+from udparse.nn.devices import choose_device
 from udparse.pipeline.parser import Parser
-from udparse.pipeline.vocabulary import Vocabulary
 from udparse.runs.recipe import Training
 from udparse.signals import Stopped
-from udparse.threads import limit_threads, torch_threads
-from udparse.training.data import MixtureData
+from udparse.threads import cores, limit_threads, torch_threads
+from udparse.training.batches import Batches, EpisodeBatches, MixtureBatches
+from udparse.training.callbacks import Checkpointer, Curve, Row, WholeCheckpoints, saved_curve
+from udparse.training.data import Examples, TrainingData
+from udparse.training.episodes.start import prepare
 from udparse.training.module import ParserModule
 from udparse.training.progress import Progress
+from udparse.training.resources import Resources
 from udparse.training.schedule import plan
+from udparse.training.start import new_parser, starting_parser
 from udparse.training.tracking import Tracker
 
 log = logging.getLogger(__name__)
@@ -45,52 +46,103 @@ def fit(
     dev: Sequence[Sentence],
     checkpoint: Path,
     tracker: Tracker | None = None,
-) -> tuple[Parser, list[dict[str, Any]]]:
-    """The parser as the last epoch leaves it, and its curves. The dev set is only watched."""
-    device = choose_device(training.device)
-    parser = _untrained(training, mixture)
-    if pretrained := parser.backend.network.encoder.transformer:
-        log.info("Computing the features of %s.", pretrained.name)
-        for sentences in filter(None, [*(corpus.sentences for corpus in mixture.corpora), dev]):
-            pretrained.remember(sentences, device)
-    epochs = plan(training.recipe, mixture, training.fine_tune, trained=bool(training.init))
-    module = ParserModule(parser, training.recipe, epochs, training.seed)
-    progress = Progress(epochs)
+    resources: Resources | None = None,
+) -> tuple[Parser[TorchBackend], list[Row]]:
+    """The parser as the last epoch leaves it, and its curve. The dev set is only watched."""
+    device, recipe, seed = choose_device(training.device), training.recipe, training.seed
+    batches: Batches
+    if recipe.episodes:
+        vocabulary, sampler = prepare(recipe, mixture.corpora, seed)
+        parser = new_parser(recipe.network, vocabulary, seed)
+        epochs = plan(recipe, mixture, fine_tune=False, trained=False)
+        batches = EpisodeBatches(sampler, epochs)
+    else:
+        parser = starting_parser(training, mixture, resources or Resources())
+        is_trained = bool(training.init or training.base)
+        if is_trained and parser.vocabulary.language.lexicon:
+            recipe = recipe.for_base()
+        epochs = plan(recipe, mixture, training.fine_tune, is_trained)
+        batches = MixtureBatches(mixture, parser.vocabulary, recipe, epochs, seed)
+    _remember_features(parser, [*(corpus.sentences for corpus in mixture.corpora), dev], device)
+    module = ParserModule(parser, recipe, epochs, batches.ends, seed)
+    examples = Examples(batches, parser.batcher, recipe, mixture, seed)
+    # Episodes take longer to make than a GPU takes to learn from them.
+    has_workers = recipe.episodes and device.type != "cpu"
+    workers = (training.threads or cores()) // training.devices - 1 if has_workers else 0
+    data = TrainingData(examples, dev, max(workers, 0))
+    curve = _train(module, data, training, device, checkpoint, tracker)
+    parser.backend.network.to(device).eval()
+    return parser, curve
+
+
+def _train(
+    module: ParserModule,
+    data: TrainingData,
+    training: Training,
+    device: torch.device,
+    checkpoint: Path,
+    tracker: Tracker | None,
+) -> list[Row]:
+    progress = Progress(module.epochs)
+    curve = Curve(progress.report)
+    options = {
+        "accelerator": device.type,
+        **_processes(training.devices, device),
+        "max_epochs": len(module.epochs),
+        "reload_dataloaders_every_n_epochs": 1,
+        "limit_val_batches": 1 if data.dev else 0,
+        "num_sanity_val_steps": 0,
+        "use_distributed_sampler": False,
+        "deterministic": device.type != "cpu" or None,  # a CPU is so unasked
+        "callbacks": [progress, *_callbacks(training.callbacks), curve, Checkpointer(checkpoint)],
+        # Inside a Slurm job, requeueing is the launcher's business and not Lightning's.
+        "plugins": [WholeCheckpoints(), LightningEnvironment()],
+        "logger": tracker.loggers if tracker else False,
+        "enable_progress_bar": False,
+        "enable_model_summary": False,
+    }
     # Steps are small: more threads gain little, and stall each other when the machine is busy.
-    threads = max(1, (training.threads or 1) // training.devices)
+    threads = max(1, (training.threads or 1) // training.devices) if device.type == "cpu" else 1
     with warnings.catch_warnings(), torch_threads(threads):
         _hush()
-        trainer = pl.Trainer(
-            accelerator=device.type,
-            **_processes(training.devices, device),
-            max_epochs=len(epochs),
-            reload_dataloaders_every_n_epochs=1,
-            limit_val_batches=1 if dev else 0,
-            num_sanity_val_steps=0,
-            use_distributed_sampler=False,
-            callbacks=[progress, Recorder(checkpoint, progress, tracker)],
-            # Inside a Slurm job, requeueing is the launcher's business and not Lightning's.
-            plugins=[WholeCheckpoints(), LightningEnvironment()],
-            logger=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        )
+        trainer = _trainer(options, training.trainer)
+        resumed = None if saved_curve(checkpoint) is None else checkpoint
         try:
-            trainer.fit(
-                module,
-                datamodule=MixtureData(parser, training.recipe, epochs, dev, training.seed),
-                ckpt_path=checkpoint if checkpoint.exists() else None,
-                weights_only=True,
-            )
+            trainer.fit(module, datamodule=data, ckpt_path=resumed, weights_only=True)
         except SIGTERMException:  # it would end the process with status 0
             raise Stopped(signal.SIGTERM) from None
         finally:
-            if trainer.strategy.launcher:
-                trainer.strategy.launcher.kill(signal.SIGKILL)
-    if training.devices > 1:  # only the weights come back from the other processes
-        module.on_load_checkpoint(torch.load(checkpoint, "cpu", weights_only=True))
-    parser.backend.network.to(device).eval()
-    return parser, module.curve
+            for process in getattr(trainer.strategy.launcher, "procs", ()):
+                process.kill()
+    # Only the weights come back from other processes.
+    return curve.rows or saved_curve(checkpoint) or []
+
+
+def _trainer(options: dict[str, Any], users: dict[str, Any]) -> pl.Trainer:
+    known = inspect.signature(pl.Trainer).parameters.keys() - options.keys() | {"deterministic"}
+    for name in users.keys() - known:
+        raise unknown("option of the trainer", name, known)
+    try:
+        return pl.Trainer(**options | users)
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        raise UserError(f"trainer: {error}") from None
+
+
+def _callbacks(configs: dict[str, Any]) -> Iterator[pl.Callback]:
+    for name, config in configs.items():
+        callback = instantiate(config) if isinstance(config, dict) else None
+        if not isinstance(callback, pl.Callback):
+            raise UserError(f"callbacks.{name} needs a _target_ that is a Lightning callback.")
+        yield callback
+
+
+def _remember_features(
+    parser: Parser[TorchBackend], sets: Sequence[Sequence[Sentence]], device: torch.device
+) -> None:
+    if transformer := getattr(parser.backend.network.encoder.embedders, "transformer", None):
+        log.info("Computing the features of %s.", transformer.encoder.name)
+        for sentences in filter(None, sets):
+            transformer.encoder.remember(sentences, device)
 
 
 def _processes(devices: int, device: torch.device) -> dict[str, Any]:
@@ -113,59 +165,6 @@ class Spawned(DDPStrategy):
         log_to_standard_error()
         _hush()
         super().__setstate__(state)
-
-
-def _untrained(training: Training, mixture: Mixture) -> Parser[TorchBackend]:
-    """A new parser, or that of `init=` with room for what is new in the mixture."""
-    old = load(training.init, "cpu") if training.init else None
-    architecture = training.recipe.network
-    if architecture.pretrained:
-        architecture = replace(
-            architecture, pretrained_size=PretrainedEncoder(architecture.pretrained).size
-        )
-    supplements = [sentence for corpus in mixture.supplements for sentence in corpus.sentences]
-    vocabulary = (old.vocabulary if old else Vocabulary()).extended(
-        architecture,
-        mixture.target.sentences,
-        supplements,
-        training.recipe.subtypes,
-        training.recipe.columns,
-    )
-    torch.manual_seed(training.seed)
-    network = Network(architecture, vocabulary)
-    network.initialise()
-    # A vocabulary grows at its end, so what was learned is a corner of each new table.
-    learned = old.backend.network.state_dict() if old else {}
-    for name, weights in network.state_dict().items():
-        if name in learned:
-            weights[tuple(map(slice, learned[name].shape))] = learned[name]
-    return Parser(TorchBackend(network), vocabulary)
-
-
-class Recorder(pl.callbacks.Checkpoint):
-    """After each epoch: the checkpoint, the curves, and the progress line."""
-
-    def __init__(self, path: Path, progress: Progress, tracker: Tracker | None) -> None:
-        self.path, self.progress, self.tracker = path, progress, tracker
-
-    def on_train_epoch_end(self, trainer: pl.Trainer, module: Any) -> None:
-        trainer.save_checkpoint(self.path, weights_only=False)
-        self.on_fit_end(trainer, module)
-        if trainer.is_global_zero:
-            self.progress.report(module.curve[-1])
-
-    def on_fit_end(self, trainer: pl.Trainer, module: Any) -> None:
-        """A run that resumes after its last epoch comes straight here."""
-        if self.tracker and trainer.is_global_zero:
-            self.tracker.record(module.curve)
-
-
-class WholeCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(
-        self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
-    ) -> None:
-        with whole(Path(path)) as scratch, scratch.open("wb") as stream:
-            torch.save(checkpoint, stream)
 
 
 def _hush() -> None:

@@ -4,6 +4,7 @@ import logging
 import time
 from typing import Any
 
+import numpy as np
 import pytorch_lightning as pl
 from rich import progress
 from rich.console import Console
@@ -17,7 +18,7 @@ class Progress(pl.Callback):
     def __init__(self, epochs: list[Epoch]) -> None:
         self.epochs = epochs
 
-    def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+    def on_train_start(self, trainer: pl.Trainer, module: Any) -> None:
         console = Console(stderr=True)
         wanted = trainer.is_global_zero and log.isEnabledFor(logging.INFO)
         self.bar = progress.Progress(
@@ -30,13 +31,15 @@ class Progress(pl.Callback):
             refresh_per_second=2,
             disable=not (console.is_terminal and wanted),
         )
-        self.total = sum(epoch.words for epoch in self.epochs[trainer.current_epoch :])
+        steps = np.diff([0, *module.ends])
+        self.words = np.repeat([epoch.words for epoch in self.epochs] / steps, steps)  # a step
+        self.total = self.words[trainer.global_step :].sum()
         self.task = self.bar.add_task("Training", total=self.total)
         self.done, self.started = 0.0, time.monotonic()
         self.bar.start()
 
     def on_train_batch_end(self, trainer: pl.Trainer, *_: Any, **__: Any) -> None:
-        self.done += self.epochs[trainer.current_epoch].words / trainer.num_training_batches
+        self.done += self.words[trainer.global_step - 1]
         self.bar.update(self.task, completed=self.done)
 
     def report(self, row: dict[str, Any]) -> None:

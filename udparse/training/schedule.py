@@ -1,12 +1,13 @@
 """From a recipe's phases to epochs, and from an epoch to its batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture, has_arcs
-from udparse.errors import UserError
+from udparse.errors import UserError, unknown
 from udparse.runs.recipe import Phase, Recipe
 from udparse.transitions.system import Ints
 
@@ -47,7 +48,9 @@ def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> li
         phases = {name: phase for name, phase in phases.items() if not phase.optional}
     epochs: list[Epoch] = []
     for name, phase in phases.items():
-        data = Mixture(mixture.target) if phase.data == "target" and fine_tune else mixture
+        data = _data(phase, mixture, fine_tune)
+        if not data.words:
+            continue
         scale = data.words / recipe.reference_words
         passes = min(
             phase.passes * scale**-recipe.passes_exponent, recipe.most_passes / max(phase.epochs, 1)
@@ -63,6 +66,26 @@ def plan(recipe: Recipe, mixture: Mixture, fine_tune: bool, trained: bool) -> li
     if not epochs:
         raise UserError("The recipe has no epoch for this data. Give one of its phases some.")
     return epochs
+
+
+def _data(phase: Phase, mixture: Mixture, fine_tune: bool) -> Mixture:
+    if not isinstance(phase.data, list):
+        return Mixture(mixture.target) if phase.data == "target" and fine_tune else mixture
+    names = ["target", *(corpus.name for corpus in mixture.corpora)]
+    for name in phase.data:
+        if name not in names:
+            raise unknown("corpus of a phase", str(name), names)
+    has_target = "target" in phase.data or mixture.target.name in phase.data
+    target = mixture.target if has_target else Corpus.of(mixture.target.name, ())
+    weighted = zip(mixture.supplements, mixture.weights, strict=True)
+    weights = {corpus: weight for corpus, weight in weighted if corpus.name in phase.data}
+    return Mixture(target, list(weights), list(weights.values()))
+
+
+def learning_rates(epochs: Sequence[Epoch], ends: Sequence[int]) -> Iterator[float]:
+    """One for each step. `ends` is the number of steps by the end of each epoch."""
+    for epoch, steps in zip(epochs, np.diff([0, *ends]).tolist(), strict=True):
+        yield from (epoch.learning_rate((step + 0.5) / steps) for step in range(steps))
 
 
 def draw(

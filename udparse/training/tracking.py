@@ -10,12 +10,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from udparse.display import Row, write_delimited
+from udparse.display import Row
 from udparse.errors import UserError
-from udparse.files import whole, write_text
+from udparse.files import write_text
 from udparse.runs.folder import LOGS
 
 if TYPE_CHECKING:
+    from pytorch_lightning.loggers import Logger
     from wandb import Run
 
 log = logging.getLogger(__name__)
@@ -37,18 +38,15 @@ DISCREET: dict[str, Any] = {
 
 @dataclass
 class Tracker:
-    table: Path
+    logs: Path
     run: "Run | None" = None
-    next_epoch: int = 0  # the first that wandb does not have
 
-    def record(self, curve: Sequence[Row]) -> None:
-        """`curve` is every epoch so far, those before an interruption included."""
-        with whole(self.table) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            write_delimited(curve, file, ",")
-        for row in curve:
-            if self.run and row["epoch"] >= self.next_epoch:
-                self.run.log(dict(row), step=row["epoch"], commit=True)
-                self.next_epoch = row["epoch"] + 1
+    @property
+    def loggers(self) -> list["Logger"]:
+        from pytorch_lightning.loggers import CSVLogger, WandbLogger
+
+        table = CSVLogger(self.logs, name="", version="")
+        return [table, WandbLogger(experiment=self.run)] if self.run else [table]
 
     def summarise(self, results: Row) -> None:
         if self.run:
@@ -60,12 +58,11 @@ class Tracker:
 
 @contextmanager
 def tracking(options: Row, out: Path, sweep: Path | None, config: Row) -> Iterator[Tracker]:
-    table = out / LOGS / "metrics.csv"
     if options["name"] != "wandb":
-        yield Tracker(table)
+        yield Tracker(out / LOGS)
         return
     with _wandb_run(options, out, sweep, "train", config) as run:
-        yield Tracker(table, run, run.step)
+        yield Tracker(out / LOGS, run)
 
 
 def track_plan(options: Row, sweep: Path, conditions: Sequence[Row]) -> None:
