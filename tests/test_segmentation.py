@@ -18,7 +18,7 @@ from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.errors import UserError
 from udparse.segmentation import segmenter as module
-from udparse.segmentation import token_ends
+from udparse.segmentation import token_ends, writing
 from udparse.segmentation.examples import examples
 from udparse.segmentation.segmenter import FILE, Segmenter
 
@@ -60,7 +60,7 @@ def conllu(sentences):
 
 def rebuilt(output):
     def unescaped(value):
-        named = {"s": " ", "t": "\t", "r": "\r", "n": "\n"}
+        named = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
         return re.sub(r"\\(u....|.)", lambda m: named.get(m[1]) or chr(int(m[1][1:], 16)), value)
 
     text, covered = "", 0
@@ -72,6 +72,7 @@ def rebuilt(output):
         if (last := int(ids.split("-")[-1])) > covered:
             covered, misc = last, dict(part.partition("=")[::2] for part in misc.split("|"))
             after = misc.get("SpacesAfter", "" if "SpaceAfter" in misc else " ")
+            form = unescaped(misc["SpacesInToken"]) if "SpacesInToken" in misc else form
             text += unescaped(misc.get("SpacesBefore", "")) + form + unescaped(after)
     return text
 
@@ -118,10 +119,12 @@ def test_lines_and_tokens_keep_what_is_given(galician):
 
 
 def test_comments():
-    assert [s.comments for s in Segmenter().split(["One\n", "line. Two.\n", "\n", "Three"])] == [
-        ("# newpar", "# sent_id = 1", "# text = One line."),
-        ("# sent_id = 2", "# text = Two."),
-        ("# newpar", "# sent_id = 3", "# text = Three"),
+    sentences = list(Segmenter().split(["One\n", "line. Two.\n", "\n", "Three"]))
+    name = re.fullmatch("([0-9a-f]{10})-1", sentences[0].metadata["sent_id"])[1]
+    assert [sentence.comments for sentence in sentences] == [
+        ("# newpar", f"# sent_id = {name}-1", "# text = One line."),
+        (f"# sent_id = {name}-2", "# text = Two."),
+        ("# newpar", f"# sent_id = {name}-3", "# text = Three"),
     ]
 
 
@@ -146,6 +149,7 @@ def test_pieces_and_blocks_lose_nothing(galician, monkeypatch, kind):
 @pytest.mark.parametrize("piece", ["do can ", "a" * 999, "a-" * 50, "中", "." * 99, "\u0301" * 999])
 def test_an_endless_line_streams_within_the_limits(galician, monkeypatch, piece, kind):
     monkeypatch.setattr(module, "BLOCK", 2000)
+    monkeypatch.setattr(writing, "PASSAGE", 2000)
     monkeypatch.setattr(token_ends, "MOST_CHARACTERS", 20)
     if kind == "text" or " " in piece:
         require_within_limits(next(galician.split(iter(lambda: piece, None), kind)))
@@ -234,7 +238,7 @@ def test_saving(galician, tmp_path):
         (saved[:99], "damaged"),
         ("[]", "damaged"),
         (saved.replace('"token_ends":{"', '"token_ends":{"-'), "damaged"),
-        (saved.replace('"format_version":1', '"format_version":9'), "Upgrade"),
+        (saved.replace('"format_version":2', '"format_version":9'), "Upgrade"),
     ]:
         (tmp_path / FILE).write_text(damaged, encoding="utf-8")
         with pytest.raises(UserError, match=message):

@@ -5,6 +5,7 @@ what that version made of `story.txt`.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -28,7 +29,9 @@ def test_todays_formats_have_a_fixture():
 
 def test_the_model_parses_as_it_did(run, cli):
     outcome = cli("predict", f"model={run}", f"input={run / 'story.txt'}", "threads=1")
-    assert outcome.out == (run / "story.conllu").read_text(encoding="utf-8")
+    stored = (run / "story.conllu").read_text(encoding="utf-8")
+    hash_in_id = re.compile(r"(?<=# sent_id = )\w+-")
+    assert hash_in_id.sub("", outcome.out) == hash_in_id.sub("", stored)
 
 
 def test_the_run_is_reported_and_can_be_gone_on_from(run, cli, tmp_path):

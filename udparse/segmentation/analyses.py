@@ -8,6 +8,7 @@ import unicodedata
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from udparse.corpus.bound import bare
 from udparse.segmentation.characters import folded
 
 WORDS, TOKENS = "\t", "\n"
@@ -24,13 +25,29 @@ def words_of(analysis: str) -> list[str]:
 
 def spelled(token: str, analysis: str) -> Split:
     """An analysis in the token's own letters, or at least in its case."""
-    words, composed = words_of(analysis), unicodedata.normalize("NFC", token)
-    if "".join(words) == folded(token) and sum(map(len, words)) == len(composed):
-        words = [composed[a:b] for a, b in pairwise([0, *accumulate(map(len, words))])]
-    elif token.isupper() and len(composed) > 1:
-        words = [word.upper() for word in words]
-    elif token[0].isupper():
-        words[0] = words[0].capitalize()
+    composed = unicodedata.normalize("NFC", token)
+    words = words_of(analysis)
+    words = _in_own_letters(composed, words) or _in_own_case(composed, words)
     if composed != token:
         words = [unicodedata.normalize("NFD", word) for word in words]
-    return Split(words, WORDS in analysis or "".join(words) != token)
+    return Split(words, multiword=WORDS in analysis or "".join(words) != token)
+
+
+def _in_own_letters(token: str, words: list[str]) -> list[str] | None:
+    """If the words spell the token, with or without the marks that bind them."""
+    for pieces in words, list(map(bare, words)):
+        if "".join(pieces) == folded(token) and sum(map(len, pieces)) == len(token):
+            spans = pairwise(accumulate(map(len, pieces), initial=0))
+            return [
+                word.replace(piece, token[start:end], 1)
+                for word, piece, (start, end) in zip(words, pieces, spans, strict=True)
+            ]
+    return None
+
+
+def _in_own_case(token: str, words: list[str]) -> list[str]:
+    if token.isupper() and len(token) > 1:
+        return [word.upper() for word in words]
+    if token[0].isupper():
+        return [words[0].capitalize(), *words[1:]]
+    return words

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from udparse.segmentation import FORMAT_VERSION
+
 GLUED, SPACE, BREAK = "~", " ", "\n"  # the kinds of gap
 
 BLANKS = r"\s\x1c-\x1f\ufeff"
@@ -15,17 +17,28 @@ INVISIBLE = r"[\p{Cf}--\ufeff]"
 ATTACHED = rf"[\p{{M}}\p{{Emoji_Modifier}}{INVISIBLE}]"
 LETTER = rf"[\p{{L}}--[{UNSPACED}]]"
 ADDRESS = r"[[!-~\p{L}\p{M}]--[<>\"" + UNSPACED + "]]"
-# Every repeat is bounded, so that no atom is endless and the time is linear.
-ATOM = rf"""(?V1x)({INVISIBLE}{{0,9}}
-    (?: (?:https?://|ftp://|www\.){ADDRESS}{{0,999}}[a-zA-Z0-9/=_\#\p{{L}}\p{{M}}&&{ADDRESS}]
+# Marks that Unicode's rules for words (UAX 29) count as letters, or allow between letters: tone
+# bars, the Hebrew geresh and gershayim, the Armenian question mark. Colons are left to learning.
+LETTER_LIKE = r"[[\p{Word_Break=ALetter}&&\p{Sk}]\u05f3]"
+INNER_MARK = r"[[[\p{Word_Break=ALetter}\p{Word_Break=MidLetter}]&&\p{P}--\p{Term}]\u2018`\xb4]"
+GERSHAYIM = r'(?<=\p{Hebrew})"(?=\p{Hebrew}{1,3}+(?!["\p{L}]))'  # as keyboards type it
+IN_WORD = rf"[{LETTER}\p{{M}}[{INVISIBLE}--\u200b]]"
+PLAIN_WORD = rf"{LETTER}{IN_WORD}{{0,999}}"
+WORD_MARK = rf"(?:{LETTER_LIKE}|{INNER_MARK}(?={LETTER})|{GERSHAYIM})"
+WORD = rf"{PLAIN_WORD}(?:(?=[^\ ,.]){WORD_MARK}{IN_WORD}{{0,99}}){{0,9}}"
+LONGEST_UNIT = 9_999
+# Only an address is unbounded, and what it gives back can start no other. So the time is linear.
+ATOM_AROUND_WORD = rf"""(?V1x)({INVISIBLE}{{0,9}}
+    (?: (?:https?://|ftp://|www\.){ADDRESS}*[a-zA-Z0-9/=_\#\p{{L}}\p{{M}}&&{ADDRESS}]
       | (?<![a-zA-Z0-9._+\-])[a-zA-Z0-9][a-zA-Z0-9._+\-]{{0,63}}+
         @(?:[a-zA-Z0-9\-]{{1,63}}+\.){{1,9}}[a-zA-Z]{{2,24}}
-      | {LETTER}[{LETTER}\p{{M}}[{INVISIBLE}--\u200b]]{{0,999}}
+      | %s
       | \d{{1,999}}
       | &(?:[a-z]{{2,6}}|\#\d{{2,5}});
       | \p{{Regional_Indicator}}{{2}}
       | [^{BLANKS}](?:{ATTACHED}{{1,9}}(?<=\u200d)\p{{Extended_Pictographic}}){{0,9}}
     ){ATTACHED}{{0,99}})"""
+ATOMS = {1: ATOM_AROUND_WORD % PLAIN_WORD, 2: ATOM_AROUND_WORD % WORD}  # by format version
 GIVEN_TOKEN = rf"((?:[^{BLANKS}]|(?<=[^{BLANKS}])[\xa0\u202f](?=[^{BLANKS}])){{1,9999}}(?<!\s))"
 LINE_END = r"\r\n|[\n\r\v\f\x85\u2028\u2029]"
 
@@ -71,6 +84,9 @@ class Stretch(NamedTuple):
     def text(self, start: int = 0, end: int | None = None) -> str:
         return "".join(map(str.__add__, self.units[start:end], self.blanks[start:end]))
 
+    def classes(self) -> str:
+        return "".join(map(class_of, self.units))
+
     def joined(self, ends: list[int]) -> "Stretch":
         """Longer units, each of which stops before one of `ends`."""
         units, blanks = self
@@ -90,10 +106,30 @@ class Stretch(NamedTuple):
         return "".join(map(kinds.__getitem__, self.blanks[:-1])) + BREAK
 
 
-def scan(text: str, pattern: str = ATOM) -> tuple[str, Stretch]:
+def scan(text: str, pattern: str = ATOMS[FORMAT_VERSION]) -> tuple[str, Stretch]:
     """The blanks that start a text, and the rest of it."""
     parts = regex.split(pattern, text)
-    return parts[0], Stretch(parts[1::2], parts[2::2])
+    found = Stretch(parts[1::2], parts[2::2])
+    if max(map(len, found.units), default=0) > LONGEST_UNIT:
+        found = _shortened(found)
+    return parts[0], found
+
+
+def _shortened(stretch: Stretch) -> Stretch:
+    """An endless address becomes a few long atoms, where its punctuation would make many."""
+    shortened = Stretch([], [])
+    for unit, blanks in zip(*stretch, strict=True):
+        pieces = [unit[at : at + LONGEST_UNIT] for at in range(0, len(unit), LONGEST_UNIT)]
+        shortened.units.extend(pieces)
+        shortened.blanks.extend([""] * (len(pieces) - 1) + [blanks])
+    return shortened
+
+
+def outline(classes: str, gaps: str) -> str:
+    """Each unit's class, and then the kind of gap after it."""
+    letters = [""] * (2 * len(gaps))
+    letters[::2], letters[1::2] = classes, gaps
+    return "".join(letters)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -9,6 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from udparse.logistic import fit_binary
+from udparse.segmentation import FORMAT_VERSION
 from udparse.segmentation.affixes import Affixes, rules_of
 from udparse.segmentation.analyses import Split, spelled, words_of
 from udparse.segmentation.characters import class_of, folded
@@ -25,6 +26,7 @@ Option = tuple[str, list[str]]  # an analysis, and its features
 class Multiwords:
     known: dict[str, list[str]] = field(default_factory=dict)  # analyses by key: the folded token
     weights: dict[str, float] = field(default_factory=dict)
+    version: int = FORMAT_VERSION
 
     @classmethod
     def learn(cls, tokens: Sequence[str], analyses: Sequence[str]) -> "Multiwords":

@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -14,17 +13,20 @@ import numpy as np
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.files import write_text
+from udparse.segmentation import FORMAT_VERSION
 from udparse.segmentation.boundaries import BITS
-from udparse.segmentation.characters import ATOM, GIVEN_TOKEN, line_ends, scan
+from udparse.segmentation.characters import ATOMS, GIVEN_TOKEN, Stretch, scan
 from udparse.segmentation.examples import examples
+from udparse.segmentation.expanding import expanded
 from udparse.segmentation.multiwords import Multiwords
 from udparse.segmentation.sentence_ends import SentenceEnds
 from udparse.segmentation.token_ends import TokenEnds
-from udparse.segmentation.writing import Block, sentence_of
+from udparse.segmentation.wrapping import unwrapped
+from udparse.segmentation.writing import Block, sentences_of
 
 Kind = Literal["text", "lines", "tokens"]
 
-FILE, FORMAT_VERSION = "segmenter.json", 1
+FILE = "segmenter.json"
 MOST_LEARNED = 150_000  # words
 BLOCK = 1 << 16  # characters
 LOOKAHEAD = 100  # tokens at a block's end, which more text may change
@@ -41,7 +43,8 @@ class Segmenter:
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], seed: int) -> "Segmenter":
         """The seed chooses what is learned from, if there is more than is needed."""
-        if (words := sum(map(len, sentences))) > MOST_LEARNED:
+        words = sum(map(len, sentences))
+        if words > MOST_LEARNED:
             draw = random.Random(seed).random
             sentences = [s for s in sentences if draw() < MOST_LEARNED / words]
         atoms, token_ends, analyses, sentence_ends = examples(sentences)
@@ -54,30 +57,46 @@ class Segmenter:
             Multiwords.learn(tokens.units, analyses),
         )
 
+    @property
+    def version(self) -> int:
+        """The format version whose general rules it follows."""
+        return self.token_ends.version
+
     def save(self, folder: Path) -> None:
         stored = {
-            "format_version": FORMAT_VERSION,
+            "format_version": self.version,
             "spaces_in_tokens": self.token_ends.spaces_in_tokens,
             "token_ends": self.token_ends.weights,
             "sentence_ends": self.sentence_ends.weights,
             "multiwords": self.multiwords.weights,
             "known": {
-                k: [a if a != k else "" for a in v] for k, v in self.multiwords.known.items()
+                token: ["" if analysis == token else analysis for analysis in analyses]
+                for token, analyses in self.multiwords.known.items()
             },
         }
-        write_text(folder / FILE, json.dumps(stored, ensure_ascii=False, separators=(",", ":")))
+        # In the order of learning, the keys would give away the target's text.
+        text = json.dumps(stored, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+        write_text(folder / FILE, text)
 
     @classmethod
     def load(cls, folder: Path) -> "Segmenter":
         try:
             stored = json.loads((folder / FILE).read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
+            version = stored["format_version"]
+            if version > FORMAT_VERSION:
                 raise UserError(f"{folder / FILE} is from a later udparse. Upgrade udparse.")
-            known = {k: [str(a or k) for a in found] for k, found in stored["known"].items()}
+            if version not in ATOMS:
+                raise ValueError("there is no such version")
+            known = {
+                token: [str(analysis or token) for analysis in analyses]
+                for token, analyses in stored["known"].items()
+            }
+            weights = {name: float(weight) for name, weight in stored["multiwords"].items()}
+            has_spaces = bool(stored["spaces_in_tokens"])
             return cls(
-                TokenEnds(_weights(stored["token_ends"]), bool(stored["spaces_in_tokens"])),
-                SentenceEnds(_weights(stored["sentence_ends"])),
-                Multiwords(known, {k: float(w) for k, w in stored["multiwords"].items()}),
+                TokenEnds(_weights(stored["token_ends"]), version, has_spaces),
+                SentenceEnds(_weights(stored["sentence_ends"]), version),
+                Multiwords(known, weights, version),
             )
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             cause = f"is damaged or cut short ({error}). Copy the model again."
@@ -91,12 +110,11 @@ class Segmenter:
         In `text` only a blank line is sure to end a sentence. In `lines` each line is one, and in
         `tokens` its words are parted by spaces too.
         """
-        number, new_paragraph = first_id, True
-        for block in self._blocks(pieces, kind):
-            for start, end in pairwise([0, *block.ends]):
-                heading = [*["# newpar"] * new_paragraph, f"# sent_id = {number}"]
-                yield sentence_of(block, start, end, heading)
-                number, new_paragraph = number + 1, line_ends(block.tokens.blanks[end - 1]) > 1
+        return sentences_of(self._blocks(pieces, kind), first_id)
+
+    def expand(self, sentence: Sentence) -> Sentence:
+        """With given tokens split into words, as in raw text. Annotated ones stay whole."""
+        return expanded(sentence, self.multiwords)
 
     def words_found(self, sentences: Iterable[Sentence]) -> int:
         """How many of the sentences' words it finds in their texts."""
@@ -113,31 +131,42 @@ class Segmenter:
         held, size, wanted = [], 0, BLOCK
         for piece in pieces:
             held.append(piece)
-            if (size := size + len(piece)) < wanted:
+            size += len(piece)
+            if size < wanted:
                 continue
-            text, at = "".join(held), 0
-            while len(text) - at >= wanted:
-                block = self._segment(text[at : at + wanted], kind)
-                settled = len(block.tokens.units) - LOOKAHEAD
-                if ends := [end for end in block.ends if end <= settled]:
-                    yield block._replace(ends=ends)
-                    at, wanted = at + wanted - len(block.tokens.text(ends[-1])), BLOCK
-                else:
+            text, start = "".join(held), 0
+            while len(text) - start >= wanted:
+                block = self._segment(text[start : start + wanted], kind)
+                ends = [end for end in block.ends if end <= len(block.tokens.units) - LOOKAHEAD]
+                unsettled = len(block.typed.text(ends[-1])) if ends else wanted
+                # What is unsettled is read again, so it must not be most of the block.
+                if unsettled > wanted // 2:
                     wanted *= 2
-            held, size = [text[at:]], len(text) - at
+                    continue
+                yield block._replace(ends=ends)
+                start, wanted = start + wanted - unsettled, BLOCK
+            held, size = [text[start:]], len(text) - start
         yield self._segment("".join(held), kind)
 
     def _segment(self, text: str, kind: Kind) -> Block:
-        before, tokens = scan(text, GIVEN_TOKEN if kind == "tokens" else ATOM)
-        if not tokens.units:
-            return Block(before, tokens, {}, [])
-        by_line, splits = kind != "text", {}
+        before, typed = scan(text, GIVEN_TOKEN if kind == "tokens" else ATOMS[self.version])
+        if not typed.units:
+            return Block(before, typed, typed, {}, [])
+        tokens, splits = typed, {}
         if kind != "tokens":
-            tokens = self.token_ends.tokens(tokens, by_line)
+            tokens, typed = self._tokens(typed, kind)
             splits = self.multiwords.splits(tokens.units)
         words = np.ones(len(tokens.units), int)
         words[list(splits)] = [len(split.words) for split in splits.values()]
-        return Block(before, tokens, splits, self.sentence_ends.ends(tokens, words, by_line))
+        ends = self.sentence_ends.ends(tokens, words, by_line=kind != "text")
+        return Block(before, tokens, typed, splits, ends)
+
+    def _tokens(self, typed: Stretch, kind: Kind) -> tuple[Stretch, Stretch]:
+        """The tokens of some atoms: as they are read, and as they were typed."""
+        atoms = unwrapped(typed) if kind == "text" and self.version > 1 else typed
+        ends = self.token_ends.ends(atoms, by_line=kind != "text")
+        tokens = atoms.joined(ends)
+        return tokens, (tokens if atoms is typed else typed.joined(ends))
 
 
 def _weights(stored: dict[str, float]) -> dict[int, float]:

@@ -4,11 +4,11 @@ from typing import ClassVar
 from zlib import crc32
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-from udparse.segmentation.boundaries import Boundaries, bounded_ends, codes
-from udparse.segmentation.characters import BREAK, GLUED, SPACE, Stretch, class_of
+from udparse.segmentation.boundaries import Boundaries, Rule, bounded_ends, codes, marked
+from udparse.segmentation.characters import BREAK, GLUED, Stretch
+from udparse.segmentation.stops import regularised
 
 MOST_WORDS, MOST_WORDS_IN_A_LINE = 250, 1_000
 FAR = 50  # tokens
@@ -17,14 +17,14 @@ CLOSERS = r"""(?:~["')]| ["')](?= )){0,4}"""
 
 class SentenceEnds(Boundaries):
     RULES: ClassVar = [
-        (".", "~", "", -6),
-        (".", " ", r"""[.!。,:)]|["'][ \n]|["']~[.,]""", -5),
-        (r"(?:^|\n|[.:] )9~\.", " ", "", -2),  # the number of an item in a list
-        (f"[.!…]{CLOSERS}", " ", "a", -1),
-        (f"[.。]{CLOSERS}", " ", "", 3),
-        (f"!{CLOSERS}", " ", "", 2),
-        (f"…{CLOSERS}", " ", "", 1),
-        (":", " ", "", -2),
+        Rule(".", "~", "", -6),
+        Rule(".", " ", r"""[.!。,:)]|["'][ \n]|["']~[.,]""", -5),
+        Rule(r"(?:^|\n|[.:] )9~\.", " ", "", -2),  # the number of an item in a list
+        Rule(f"[.!…]{CLOSERS}", " ", "a", -1),
+        Rule(f"[.。]{CLOSERS}", " ", "", 3),
+        Rule(f"!{CLOSERS}", " ", "", 2),
+        Rule(f"…{CLOSERS}", " ", "", 1),
+        Rule(":", " ", "", -2),
     ]
     OTHERWISE = -5
     FEATURES = """
@@ -36,13 +36,18 @@ class SentenceEnds(Boundaries):
 
     @classmethod
     def learn(cls, tokens: Stretch, ends: list[int]) -> "SentenceEnds":
-        return cls(cls._fit(tokens, _gaps(tokens), np.arange(len(tokens.units) - 1), ends))
+        rules = cls()
+        units, outline, places = regularised(tokens, False, rules.version)
+        truth = marked(np.searchsorted(places, np.array(ends) - 1) + 1, len(units))
+        return cls(rules._fit(units, outline, np.arange(len(units) - 1), truth))
 
     def ends(self, tokens: Stretch, words: NDArray, by_line: bool) -> list[int]:
         """`words` counts those of each token. `by_line`, only a line that is too long is cut."""
-        gaps = _gaps(tokens, by_line)
-        scores = self._scores(tokens, gaps, np.arange(len(gaps)))
-        breaks = codes(gaps) == ord(BREAK)
+        units, outline, places = regularised(tokens, by_line, self.version)
+        scores = np.full(len(words), -np.inf)
+        scores[places] = self._scores(units, outline, np.arange(len(units)))
+        breaks = np.zeros(len(words), bool)
+        breaks[places] = codes(outline[1::2]) == ord(BREAK)
         if by_line:
             return bounded_ends(breaks, scores, words, MOST_WORDS_IN_A_LINE)
         return bounded_ends(breaks | (scores > 0), scores, words, MOST_WORDS)
@@ -50,8 +55,10 @@ class SentenceEnds(Boundaries):
     @staticmethod
     def _surroundings(columns: dict[str, NDArray]) -> dict[str, NDArray]:
         """The last and next quotation mark or bracket (q, Q), and how far the stops are (d, D)."""
-        glued, places = columns["g"] == ord(GLUED), np.arange(len(columns["g"]))
-        marks = columns["w"].astype(np.int64) * 4 + glued * 2 + np.roll(glued, 1)
+        places = np.arange(len(columns["g"]))
+        glued_after = columns["g"] == ord(GLUED)
+        glued_before = np.roll(glued_after, 1)
+        marks = columns["w"].astype(np.int64) * 4 + glued_after * 2 + glued_before
         quotes = [
             np.where(abs(at - places) < FAR, marks[at % len(marks)], 0)
             for at in _nearest(columns["c"], '"()')
@@ -63,19 +70,9 @@ class SentenceEnds(Boundaries):
         return dict(zip("qQdD", [*quotes, *stops], strict=True))
 
 
-def _gaps(tokens: Stretch, by_line: bool = False) -> str:
-    """A full-width stop brings its own space, after any closing marks."""
-    gaps = list(tokens.gaps(by_line))
-    classes = "".join(map(class_of, tokens.units))
-    for stop in regex.finditer(r"""。[。)"']*""", classes):
-        last = stop.end() - 1
-        last -= tokens.units[last] in "“‘"
-        gaps[last] = gaps[last].replace(GLUED, SPACE)
-    return "".join(gaps)
-
-
 def _nearest(classes: NDArray, wanted: str) -> tuple[NDArray, NDArray]:
     """For each unit, the place of the last wanted one up to it, and of the next one after it."""
-    found = np.isin(classes, [crc32(name.encode()) for name in wanted])
-    places, count = np.array([-FAR, *np.flatnonzero(found), len(found) + FAR]), found.cumsum()
-    return places[count], places[count + 1]
+    is_wanted = np.isin(classes, [crc32(name.encode()) for name in wanted])
+    places = np.array([-FAR, *np.flatnonzero(is_wanted), len(classes) + FAR])
+    passed = is_wanted.cumsum()
+    return places[passed], places[passed + 1]
