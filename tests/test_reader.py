@@ -10,7 +10,7 @@ from itertools import islice
 import conllu
 import pytest
 
-from udparse.corpus import blocks, reader
+from udparse.corpus import blocks, plus, reader
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.trees import cycles
@@ -332,3 +332,45 @@ def test_offsets_point_into_the_text():
     sentence = parse(FIRST + "5\t!\t_\t_\t_\t_\t_\t_\t_\t_\n")[0]
     assert sentence.text == "Vén do mar!"
     assert sentence.offsets == [(0, 3), (4, 6), (4, 6), (7, 10), (10, 11)]
+
+
+def in_columns(names):
+    """CLEAN in these columns. One that is not standard holds its row's form."""
+    lines = [f"# global.columns = {' '.join(names)}"]
+    for line in CLEAN.split("\n"):
+        row = dict(zip(plus.STANDARD, line.split("\t"), strict=False))
+        is_row = len(row) > 1
+        lines.append("\t".join(row.get(n, f"# {row['FORM']}") for n in names) if is_row else line)
+    return "\n".join(lines)
+
+
+def written_plus(sentences):
+    writer = plus.Writer(io.StringIO())
+    for sentence in sentences:
+        writer.write(sentence)
+    return writer.stream.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_conllu_plus_is_read_and_kept_in_any_order_of_columns(seed):
+    names = [*plus.STANDARD, "MY:NE", "MY:NOTE"]
+    random.Random(seed).shuffle(names)
+    sentences = parse(BOM + in_columns(names).replace("\n", "\r\n"))
+    assert written(sentences) == CLEAN
+    assert sentences[1].line == 12
+    assert written_plus(sentences) == in_columns(names)
+    assert written(parse(written_plus(sentences[::-1] + parse(CLEAN)))).endswith(
+        FIRST + "\n" + CLEAN
+    )
+
+
+def test_conllu_plus_gains_the_columns_that_it_lacks():
+    (sentence,) = parse("# global.columns = form NE\nRain\tO\n#\tX\n")
+    parsed = written_plus([replace(sentence, heads=(0, 1))]).split("\n")
+    assert parsed[0].endswith("= FORM NE ID LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC")
+    assert parsed[2] == "#\tX\t2\t_\t_\t_\t_\t1\t_\t_\t_"
+
+
+def test_conllu_plus_names_a_row_of_another_width():
+    with pytest.raises(UserError, match=r"f.conllu:3: .* names 3 columns, and this line has 2"):
+        parse("# global.columns = ID FORM NE\n1\tRain\tO\n2\tfell\n")

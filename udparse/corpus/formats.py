@@ -12,8 +12,9 @@ from udparse.corpus import reader
 from udparse.corpus.reader import SUFFIXES, Report, open_bytes, refuse, suffix
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError, unknown
+from udparse.registry import READERS
 
-CONLLU, READERS = "conllu", "udparse.readers"
+CONLLU = "conllu"
 START = 1 << 14  # the bytes that a file is recognised by
 WORD_LINE = re.compile(r"^1(?:\t[^\t\n]+){9}$", re.MULTILINE)
 
@@ -71,7 +72,7 @@ def corpus_files(files: Iterable[Path]) -> list[Path]:
 
 def _format(path: Path, readers: Mapping[str, Any], by_name: bool) -> str | None:
     """Without `by_name`, a reader that can look into files claims none by its name alone."""
-    start = _start(path)
+    start = start_of(path)
     for name, plugin in readers.items():
         with registry.blaming(READERS, name):
             if hasattr(plugin, "recognises") and plugin.recognises(start):
@@ -84,7 +85,8 @@ def _format(path: Path, readers: Mapping[str, Any], by_name: bool) -> str | None
     return None
 
 
-def _start(path: Path) -> str:
+def start_of(path: Path) -> str:
+    """Enough of a file to tell its format by, whatever its encoding."""
     if not path.is_file():
         return ""
     with open_bytes(path) as stream:

@@ -1,4 +1,4 @@
-"""The one reader of CoNLL-U and CoNLL-X. It streams, and forgives what editors do to files."""
+"""The reader of CoNLL-U, Plus and CoNLL-X. It streams, and forgives what editors do to files."""
 
 import gzip
 import io
@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from udparse.corpus.blocks import blocks, paragraphs
+from udparse.corpus.casing import forgiven
 from udparse.corpus.cells import COLUMNS, Fault, Table, read_tidy, read_untidy
-from udparse.corpus.labels import tidy_relation, tidy_tag
+from udparse.corpus.plus import MARK, Layout
 from udparse.corpus.sentence import CONLLX_MARK, Sentence, sentence_id
 from udparse.errors import UserError
 from udparse.files import STANDARD_INPUT
@@ -82,10 +83,15 @@ def open_text(path: Path) -> Iterator[TextIO]:
 def parse(
     stream: TextIO, path: str = "", source: str = "", report: Report = refuse
 ) -> Iterator[Sentence]:
+    return forgiven(_as_typed(stream, path, source, report))
+
+
+def _as_typed(stream: TextIO, path: str, source: str, report: Report) -> Iterator[Sentence]:
     old_suffix = suffix(Path(path)) in CONLLX_SUFFIXES
     comments: list[str] = []
     held = None  # until it is known whether the comments after it end the file
-    for line, heading, table in _tables(stream, path, old_suffix):
+    layout = Layout(path)
+    for line, heading, table in _tables(stream, layout, old_suffix):
         comments += heading
         if table is None:
             continue
@@ -97,11 +103,11 @@ def parse(
         held = Sentence(
             cells[1::COLUMNS],
             cells[2::COLUMNS],
-            tuple(map(tidy_tag, cells[3::COLUMNS])),
+            cells[3::COLUMNS],
             cells[4::COLUMNS],
             cells[5::COLUMNS],
             heads,
-            tuple(map(tidy_relation, cells[7::COLUMNS])),
+            cells[7::COLUMNS],
             cells[8::COLUMNS],
             cells[9::COLUMNS],
             tuple(comments),
@@ -111,6 +117,8 @@ def parse(
             path,
             line,
         )
+        if layout.names:
+            held = replace(held, own_columns=layout.own_columns(len(heads) + len(inserts)))
         held, comments = held if cells else None, []
     if held is not None:
         yield replace(held, trailer=tuple(comments)) if comments else held
@@ -127,14 +135,16 @@ def encoding_fault(text: str) -> Fault | None:
 
 
 def _tables(
-    stream: TextIO, path: str, conllx: bool
+    stream: TextIO, layout: Layout, conllx: bool
 ) -> Iterator[tuple[int, Sequence[str], Table | None]]:
     """The number of each table's first line, the comments above it, and the table, if any."""
-    for line, paragraph in paragraphs(stream, path):
+    for line, paragraph in paragraphs(stream, layout.path):
         if fault := encoding_fault(paragraph):
             legible = paragraph.encode(errors="replace").decode().split("\n")
             yield line, legible, Table((), (), (), [fault])
             continue
+        if layout.names or MARK in paragraph:
+            paragraph = layout.standardised(paragraph, line)
         start = COMMENTS.match(paragraph).end()  # type: ignore[union-attr]  # it always matches
         if table := read_tidy(paragraph[start:]):
             comments = paragraph[:start].split("\n")[:-1]

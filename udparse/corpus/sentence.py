@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from udparse.corpus.labels import BLANK, ROOT
 
@@ -28,6 +29,13 @@ TRANSLATION = re.compile(
 
 def sentence_id(comments: Iterable[str]) -> str | None:
     return next((found[1] for line in comments if (found := SENTENCE_ID.match(line))), None)
+
+
+class OwnColumns(NamedTuple):
+    """What a CoNLL-U Plus file has beyond CoNLL-U. `plus.Writer` writes it back."""
+
+    names: tuple[str, ...]  # of all the file's columns
+    cells: tuple[tuple[str, tuple[str, ...]], ...]  # each row's id, and its non-standard cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +65,7 @@ class Sentence:
     line: int = field(default=0, compare=False)
     # The comments that end a file, which belong to its last sentence.
     trailer: tuple[str, ...] = ()
+    own_columns: OwnColumns | None = None
 
     @classmethod
     def of(
