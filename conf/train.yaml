@@ -32,6 +32,8 @@ pretrained: null
 init: null             # a trained model to go on from
 folds: null            # cross-validate first
 seed: 0
+trainer: {}            # options of Lightning's Trainer
+callbacks: {}          # by any name, each {_target_: a Lightning callback's class, and its options}
 
 # What does not change the model
 out: null              # null: runs/TARGET, or runs/sweep
@@ -39,5 +41,5 @@ threads: null          # null: one to train, and every core for the rest
 device: auto
 devices: 1             # more: that many GPUs or CPU processes share each batch
 format: table
-dry_run: false         # print a sweep's plan, and train nothing
+dry_run: false         # print the plan, and train nothing
 sweep: {}              # what a sweep tells each of its jobs

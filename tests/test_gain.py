@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_train import ENDLESS, RELATED, TARGET, composed, write
+from test_train import ENDLESS, RELATED, TARGET, write
 
 from udparse.cli.overrides import for_hydra
-from udparse.mixing.auto import LARGE
 from udparse.mixing.budget import DRAWN, MOST_SOURCES, share_out
-from udparse.mixing.sources import gather
+from udparse.mixing.choice import LARGE
 from udparse.plugin import Corpus, Sentence
 from udparse.ranking import Candidate, rank
-from udparse.training.run import wired
+from udparse.runs.plan import make_plan
+from udparse.runs.settings import compose_settings
 from udparse_metrics.gain import fitted
 from udparse_metrics.pairs import Pair
 
@@ -92,7 +92,7 @@ def test_a_mixture_keeps_to_its_budget_and_to_what_is_recommended(pool, budget):
 
 
 def gathered(*keys):
-    return gather(wired(composed(*for_hydra(["threads=1", *keys])))).mixture
+    return make_plan(compose_settings(*for_hydra(["threads=1", *keys]))).data.mixture
 
 
 @pytest.fixture

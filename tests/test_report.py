@@ -211,7 +211,7 @@ def test_broken_runs_are_listed_and_stop_nothing(sweep, report, visit):  # noqa:
     shutil.copytree(sweep / "alone-0", sweep / "copy")
     (sweep / "alone-1/results.json").unlink()
     (sweep / "unrelated-0/results.json").write_text('{"format_version": 1, "data": []}')
-    (sweep / "unrelated-1/run.json").write_text('{"format_version": 2}')
+    (sweep / "unrelated-1/run.json").write_text('{"format_version": 9}')
     (sweep / "plan.json").write_text("{")
     made = report()
     assert made["left_out"] == {

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from sweeping import TINY, read, runs
 from test_train import ENDLESS, write
 
-from udparse.cli.overrides import for_hydra
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.sweep.job import LONGEST_NAME, _shortened, _word
@@ -79,9 +78,8 @@ def test_screening_adds_a_baseline_a_seed_and_skips_what_will_not_help(plan, cli
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("flag", [["--info", "defaults"], ["--cfg", "job"]])
-def test_hydras_own_flags_keep_their_values(flag):
-    assert for_hydra(["seed=1", *flag]) == [*flag, "seed=1"]
+def test_hydras_own_flags_keep_their_values(cli):
+    assert "seed: 7" in cli("train", "seed=7", "--cfg", "job", "threads=1").out
 
 
 def test_a_threshold_or_the_top_k_choose(plan):
@@ -277,8 +275,8 @@ def test_edited_data_is_refused_and_a_copy_with_other_line_ends_is_not(cli):
 
 
 def test_failures_stop_nothing_are_listed_and_are_tried_again(cli, monkeypatch):
-    def flaky(settings, train=run.train):
-        return train(settings) if settings.seed == 1 else 1 / 0
+    def flaky(plan, started, train=run.train):
+        return train(plan, started) if plan.training.seed == 1 else 1 / 0
 
     command = "train", "-m", *TINY, "supplements=none", "seed=0,1,2", "out=sweep"
     with monkeypatch.context() as patch:
@@ -295,7 +293,7 @@ def test_failures_stop_nothing_are_listed_and_are_tried_again(cli, monkeypatch):
 
 
 def test_her_studies_have_the_conditions_of_her_tables(cli, plan, monkeypatch):
-    """The sample stands in for each treebank, since a plan's conditions do not depend on it."""
+    """One word stands in for each treebank, since a plan's conditions do not depend on it."""
 
     def table(name):
         with (REFERENCE / f"gokcen-{name}.tsv").open(encoding="utf-8") as stream:
@@ -309,7 +307,8 @@ def test_her_studies_have_the_conditions_of_her_tables(cli, plan, monkeypatch):
     single = {(row["treebank"], "") for row in table("single-source")}
     multi = {(row["target"], row["supplements"]) for row in table("multi-source")}
     for code in {code for pair in single | multi for code in ",".join(pair).split(",") if code}:
-        copy(TARGET, f"ud/{code}/{code}-ud-train.conllu")
+        Path("ud", code).mkdir(parents=True)
+        write(Path(f"ud/{code}/{code}-ud-train.conllu"), [Sentence.of([code], "X", [0], ["root"])])
     monkeypatch.setenv("UD_TREEBANKS", "ud")
     assert set(pairs("single_source")) == single
     assert set(pairs("multi_source")) == multi | {(target, "") for target, _ in multi}
@@ -320,5 +319,5 @@ def test_her_studies_have_the_conditions_of_her_tables(cli, plan, monkeypatch):
     assert len(pairs("zero_shot")) == 15 + 5
     shutil.rmtree("ud/ar_padt")
     outcome = cli("train", "experiment=gokcen_multi_source", "target=mt_mudt", "dry_run=true")
-    assert "udparse fetch treebanks=[ar_padt]" in outcome.err
+    assert "udparse fetch treebanks=ar_padt" in outcome.err
     assert "5 to launch" in outcome.err

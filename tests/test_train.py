@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 import udparse
@@ -14,7 +13,8 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
-from udparse.runs.settings import settings_from
+from udparse.evidence.keys import key
+from udparse.runs.settings import compose_settings
 from udparse.training.progress import Progress
 from udparse.training.schedule import draw, plan
 
@@ -40,13 +40,8 @@ def weights(out):
     return (out / "model/weights.safetensors").read_bytes()
 
 
-def composed(*overrides):
-    with initialize_config_module("udparse_conf", version_base="1.3"):
-        return settings_from(compose("train", list(overrides)))
-
-
 def recipe(name, *overrides):
-    return composed(f"recipe={name}", *overrides).recipe
+    return compose_settings(f"recipe={name}", *overrides).recipe
 
 
 @pytest.fixture
@@ -80,7 +75,13 @@ def test_a_model_is_json_and_safetensors_that_say_what_it_learned_from(trained):
     files = sorted(path.name for path in (trained / "model").iterdir())
     text = (trained / "model/model.json").read_text(encoding="utf-8")
     provenance = json.loads(text)["provenance"]
-    assert files == ["model.json", "segmenter.json", "weights.safetensors"]
+    assert files == [
+        "README.md",
+        "model.json",
+        "segmenter.json",
+        "tables.safetensors",
+        "weights.safetensors",
+    ]
     assert provenance["udparse"]
     assert [(c["name"], c["sha256"], c["licence"]) for c in provenance["corpora"]] == [
         ("sample_target", TARGET.train.digest, "CC0 1.0"),
@@ -215,7 +216,7 @@ def test_init_takes_in_new_words_and_labels_and_keeps_what_it_knew(train, traine
     out, _ = train(f"target={more}", f"init={trained}", "test=sample_target")
     vocabulary = udparse.load(out).vocabulary
     assert "goeswith" in vocabulary.relations
-    assert "=ŋaŋa" in vocabulary.features
+    assert key("=ŋaŋa") in vocabulary.features.keys.tolist()
     assert results(out)["supplements"] == []
     assert results(out)["test"]["las"] > results(trained)["test"]["las"] - 5
     assert len(udparse.load(out).provenance["corpora"]) == 3

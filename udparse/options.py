@@ -1,20 +1,23 @@
 """From `key=value` overrides to the typed arguments of a command or a plugin."""
 
 import inspect
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from udparse.errors import UserError, unknown
 
+if TYPE_CHECKING:
+    from pydantic_core import ValidationError
+
 T = TypeVar("T")
 QUOTED = r"""'[^']*'|"[^"]*\""""
-TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
+KINDS = {"bool": "true or false", "int": "a whole number", "float": "a number"}
 
 
 def split_override(override: str) -> tuple[str, str]:
@@ -43,6 +46,30 @@ def split_list(text: str) -> list[str]:
 
 def parse_overrides(overrides: Iterable[str]) -> dict[str, str]:
     return {key.lstrip("+"): value for key, value in map(split_override, overrides)}
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested mappings as one, with dotted keys."""
+    flat = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def explained(error: "ValidationError", prefix: str = "") -> UserError:
+    """The first mistake that pydantic found, in the user's terms."""
+    mistake = error.errors()[0]
+    key = prefix + ".".join(map(str, mistake["loc"]))
+    if mistake["type"] == "missing":
+        return UserError(f"{key}= is missing.")
+    if mistake["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return UserError(f"Unknown key '{key}'. See --help for the keys.")
+    usual = mistake["msg"].removeprefix("Input should be ")
+    wanted = KINDS.get(mistake["type"].partition("_")[0], usual)
+    return UserError(f"{key} must be {wanted}, not '{mistake['input']}'.")
 
 
 def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
@@ -95,15 +122,18 @@ def _convert(key: str, value: Any, types: tuple[Any, ...]) -> Any:
         if text.lower() not in choices:
             raise unknown(f"value of {key}", text, map(str, choices.values()))
         return choices[text.lower()]
-    if wanted in KINDS:
-        try:
-            return TRUTHS[text.lower()] if wanted is bool else _number(text, wanted)
-        except (KeyError, ValueError):
-            raise UserError(f"{key} must be {KINDS[wanted]}, not '{text}'.") from None
+    if wanted in (bool, int, float):
+        return _validated(key, text, wanted)
     return wanted(text) if wanted in (str, Path) else value
 
 
-def _number(text: str, wanted: type) -> Any:
-    if "nan" in text.lower():  # no comparison with it holds, so it would pass any range check
-        raise ValueError(text)
-    return wanted(text)
+def _validated(key: str, text: str, wanted: type) -> Any:
+    # pydantic's core alone loads in a quarter of the time, and every command comes through here.
+    from pydantic_core import SchemaValidator, ValidationError
+
+    # The bound lets infinity in and keeps NaN out, which would pass any later check of a range.
+    schema: Any = {"type": wanted.__name__} | ({"ge": -math.inf} if wanted is float else {})
+    try:
+        return SchemaValidator(schema).validate_python(text)
+    except ValidationError:
+        raise UserError(f"{key} must be {KINDS[wanted.__name__]}, not '{text}'.") from None

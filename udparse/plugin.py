@@ -1,11 +1,11 @@
 """All that a plugin needs. These names are stable; the modules behind them are not."""
 
-from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from udparse.corpus.catalogue import Entry, catalogue
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.formats import Reader
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.mixture import subsample
 from udparse.corpus.sentence import CONLLX_MARK, NO_HEAD, Sentence
@@ -14,10 +14,22 @@ from udparse.corpus.trees import cycles, single_rooted
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError, unknown
 from udparse.files import cache_folder, open_output, user_path, whole
-from udparse.mixing.selection import Budget, create_strategies, run_strategies
+from udparse.mixing.ranking import Scorer
+from udparse.mixing.selection import Budget, Selection, create_strategies, run_strategies
 
 if TYPE_CHECKING:
     from udparse.evaluation.bootstrap import compare
+    from udparse.runs.records import (
+        Keys,
+        LeftOut,
+        PlannedRun,
+        Run,
+        ScreenedSweep,
+        Source,
+        printable,
+        read_runs,
+        read_sweeps,
+    )
     from udparse.transitions.oracle import static_oracle
     from udparse.transitions.system import HEAD, MOVES, WORD, replay
 
@@ -31,9 +43,16 @@ __all__ = [
     "Budget",
     "Corpus",
     "Entry",
+    "Keys",
+    "LeftOut",
+    "PlannedRun",
+    "Reader",
+    "Run",
     "Scorer",
+    "ScreenedSweep",
     "Selection",
     "Sentence",
+    "Source",
     "Treebank",
     "UserError",
     "cache_folder",
@@ -48,6 +67,9 @@ __all__ = [
     "print_json",
     "print_table",
     "print_tsv",
+    "printable",
+    "read_runs",
+    "read_sweeps",
     "replay",
     "run_strategies",
     "single_rooted",
@@ -59,11 +81,14 @@ __all__ = [
     "whole",
 ]
 
-# Imported at first use, since NumPy and numba take longer to load than many commands run.
+_RECORDS = "udparse.runs.records"
+# Imported at first use, since NumPy, numba and pydantic take longer to load than many commands run.
 _LAZY = {
     "compare": "udparse.evaluation.bootstrap",
     "static_oracle": "udparse.transitions.oracle",
     **dict.fromkeys(["HEAD", "MOVES", "WORD", "replay"], "udparse.transitions.system"),
+    **dict.fromkeys(["Keys", "LeftOut", "PlannedRun", "Run", "ScreenedSweep", "Source"], _RECORDS),
+    **dict.fromkeys(["printable", "read_runs", "read_sweeps"], _RECORDS),
 }
 
 
@@ -71,26 +96,3 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return globals().setdefault(name, getattr(import_module(_LAZY[name]), name))
-
-
-class Scorer(Protocol):
-    """Says, before training, how much a candidate will help. Entry point: `udparse.scorers`.
-
-    It may also have `prepare(target, pool, threads)`, which a ranking calls once before it scores.
-    A `UserError` from `prepare` ends the ranking; one from `score` skips that candidate.
-    With `interval(target, candidate)`, which gives a low and a high score, `rank` shows those too.
-    """
-
-    @property
-    def threshold(self) -> float:
-        """The score that a candidate must pass to be recommended."""
-
-    def score(self, target: Corpus, candidate: Corpus) -> float:
-        """Higher is better."""
-
-
-class Selection(Protocol):
-    """Chooses or rewrites sentences to train on. Entry point: `udparse.selection`."""
-
-    def select(self, target: Corpus, pool: Sequence[Corpus]) -> Sequence[Sentence]:
-        """Sentences of the pool, or copies of them made with `dataclasses.replace`."""

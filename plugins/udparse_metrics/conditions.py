@@ -7,8 +7,8 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from udparse_metrics.results import SIGNIFICANCE, LeftOut
-from udparse_metrics.runs import Run, Settings
+from udparse.plugin import Keys, LeftOut, Run
+from udparse_metrics.results import SIGNIFICANCE
 
 DIGEST_SHOWN = 8
 
@@ -102,7 +102,7 @@ class Target:
 def arrange(runs: Iterable[Run], left_out: LeftOut) -> list[Target]:
     found: dict[tuple, dict[tuple, dict[int, Run]]] = defaultdict(lambda: defaultdict(dict))
     for run in sorted(runs, key=lambda run: run.seed):
-        key = tuple(source.digest for source in run.supplements), run.doses, run.treatment
+        key = tuple(source.digest for source in run.supplements), run.shares, run.treatment
         seeds = found[run.setup, run.sample, run.split][key]
         if seeds.setdefault(run.seed, run) is not run:
             left_out["The same run as in another folder"].append(str(run.folder))
@@ -115,14 +115,14 @@ def arrange(runs: Iterable[Run], left_out: LeftOut) -> list[Target]:
     return sorted(targets, key=lambda t: (t.first.target_name, t.first.target_words))
 
 
-def differences(settings: Sequence[Settings]) -> dict[Settings, dict[str, str]]:
+def differences(settings: Sequence[Keys]) -> dict[Keys, dict[str, str]]:
     """For each, its values of the keys on which they do not all agree."""
     disputed = frozenset().union(*settings) - frozenset.intersection(*settings)
     keys = sorted({key for key, _ in disputed})
     return {each: {key: dict(each).get(key, "null") for key in keys} for each in settings}
 
 
-def distinguish(settings: Sequence[Settings]) -> dict[Settings, str]:
+def distinguish(settings: Sequence[Keys]) -> dict[Keys, str]:
     return {each: _describe(values) for each, values in differences(settings).items()}
 
 
@@ -158,9 +158,9 @@ def _target(by_seed: list[dict[int, Run]], left_out: LeftOut) -> Target:
     return Target(Condition(list(alone.values())) if alone else None, supplemented)
 
 
-def _variant(run: Run) -> Settings:
+def _variant(run: Run) -> Keys:
     own = set()
-    for source, (weight, cap) in zip(run.supplements, run.doses, strict=True):
+    for source, (weight, cap) in zip(run.supplements, run.shares, strict=True):
         whose = f"{source.name} " * (len(run.supplements) > 1)
         own |= {(f"{whose}weight", f"{weight:g}"), (f"{source.name} cap", str(cap or "null"))}
         own.add((f"{source.name} data", source.digest))

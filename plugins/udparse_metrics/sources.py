@@ -3,10 +3,9 @@
 from functools import cache, lru_cache
 from pathlib import Path
 
-from udparse.plugin import Corpus, UserError, find, subsample
+from udparse.plugin import Corpus, Run, Source, UserError, find, subsample
 from udparse_metrics.cache import fingerprint
 from udparse_metrics.results import LeftOut, join
-from udparse_metrics.runs import Run, Source
 
 TARGETS_KEPT = 16
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from udparse import plugin
-from udparse.plugin import UserError
+from udparse.plugin import Keys, UserError, read_runs
 from udparse_metrics.conditions import Condition, arrange, distinguish
 from udparse_metrics.results import LeftOut, Result, warn
-from udparse_metrics.runs import Settings, read_runs
 from udparse_metrics.sources import Sources
 from udparse_metrics.tables import read_table
 
@@ -48,7 +47,7 @@ def _usable(condition: Condition, left_out: LeftOut) -> bool:
 
 def _of_one_setup(conditions: list[Condition], setup: int | None) -> list[Condition]:
     """A fit to runs of different settings would take their effect for the metric's."""
-    alike: dict[Settings, list[Condition]] = defaultdict(list)
+    alike: dict[Keys, list[Condition]] = defaultdict(list)
     for condition in conditions:
         alike[condition.first.setup | condition.first.treatment].append(condition)
     order = sorted(alike, key=sorted)

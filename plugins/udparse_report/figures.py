@@ -9,9 +9,8 @@ from statistics import fmean
 
 import numpy as np
 
-from udparse_metrics import fitted
-from udparse_metrics.conditions import Condition, Target, distinguish
-from udparse_metrics.runs import Settings
+from udparse.plugin import Keys
+from udparse_metrics.api import Condition, Target, distinguish, fitted
 from udparse_report.charts import GREY, INK, Chart, Point
 from udparse_report.measures import OF_TARGET, RELATEDNESS
 from udparse_report.study import Setup, Study
@@ -44,7 +43,7 @@ class Gain:
 
 def patterns(study: Study, setup: Setup) -> dict[str, list[Panel]]:
     """The figures across targets, apart for each way of using supplements, by its name."""
-    alike: dict[Settings, list[Gain]] = defaultdict(list)
+    alike: dict[Keys, list[Gain]] = defaultdict(list)
     for target in setup.targets:
         for condition in filter(lambda c: c.baselines, target.supplemented):
             alike[condition.first.treatment].append(Gain(target, condition))

@@ -5,15 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from udparse.plugin import Corpus, UserError
-from udparse_metrics import languages
-from udparse_metrics.conditions import Condition
-from udparse_metrics.pairs import Pair
-from udparse_metrics.results import LeftOut
-from udparse_metrics.runs import Run
-from udparse_metrics.scorers import cosine_ttr
-from udparse_metrics.sources import Sources
-from udparse_report.plans import Plan
+from udparse.plugin import Corpus, LeftOut, Run, ScreenedSweep, UserError
+from udparse_metrics.api import Condition, Pair, Sources, cosine_ttr, languages
 
 RELATEDNESS = ("same language", "same genus", "same family", "unrelated", "unknown")
 OF_TARGET = {"ttr": "ttr.aggregate", "transition_ttr": "ttr.transitions"}
@@ -44,7 +37,7 @@ class Measures:
 class Measurer:
     """Corpora that cannot be measured are noted in `missing`."""
 
-    def __init__(self, plans: list[Plan], missing: LeftOut) -> None:
+    def __init__(self, plans: list[ScreenedSweep], missing: LeftOut) -> None:
         self.sources = Sources(missing)
         self.planned = {
             j.folder: (p, j.score) for p in plans for j in p.jobs if j.score is not None

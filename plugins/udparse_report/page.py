@@ -5,7 +5,7 @@ from itertools import count
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from udparse_metrics.runs import printable
+from udparse.plugin import printable
 from udparse_report import figures
 from udparse_report.charts import drawing
 from udparse_report.study import Study

@@ -6,8 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from udparse_metrics.runs import Run
-from udparse_report.plans import Job, Plan
+from udparse.plugin import PlannedRun, Run, ScreenedSweep
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Screening:
-    plan: Plan
+    plan: ScreenedSweep
     skipped: list[Skipped]
     finished: int
     spent: float  # seconds
@@ -34,7 +33,7 @@ class Screening:
         return sum(condition.runs for condition in self.skipped)
 
 
-def account_for(plan: Plan, runs: list[Run]) -> Screening:
+def account_for(plan: ScreenedSweep, runs: list[Run]) -> Screening:
     seconds = {run.folder: run.seconds for run in runs}
     finished = [job for job in plan.jobs if job.folder in seconds]
     # A job that an earlier, looser plan launched has been paid for.
@@ -50,7 +49,7 @@ def account_for(plan: Plan, runs: list[Run]) -> Screening:
     return Screening(plan, _by_condition(skipped), len(finished), spent, saved)
 
 
-def _by_condition(jobs: list[Job]) -> list[Skipped]:
+def _by_condition(jobs: list[PlannedRun]) -> list[Skipped]:
     alike = defaultdict(list)
     for job in jobs:
         alike[job.target, "+".join(job.supplements)].append(job)

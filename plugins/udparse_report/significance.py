@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from udparse import plugin
-from udparse_metrics.conditions import Condition
+from udparse_metrics.api import Condition
 
 FEWEST_SAMPLES = 10_000
 # With fewer, the least p-value that a bootstrap can give would not survive the correction.

@@ -6,12 +6,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from udparse.plugin import UserError
-from udparse_metrics.conditions import Condition, Target, arrange, deviation, differences
-from udparse_metrics.results import LeftOut
-from udparse_metrics.runs import IDENTITY, Run, Settings, printable, read_runs
+from udparse.plugin import Keys, LeftOut, Run, UserError, printable, read_runs, read_sweeps
+from udparse_metrics.api import Condition, Target, arrange, deviation, differences
 from udparse_report.measures import Measurer, Measures
-from udparse_report.plans import read_plans
 from udparse_report.screening import Screening, account_for
 from udparse_report.significance import assign_p_values
 
@@ -80,16 +77,14 @@ class Study:
             "target_words": round(fmean(run.target_words for run in runs)),
             "supplement_words": round(fmean(sum(s.words for s in r.supplements) for r in runs)),
             "seconds": sum(run.seconds for run in runs),
+            "seen": max(run.seen for run in runs),
             "folders": " ".join(_within(self.folder, str(run.folder)) for run in runs),
         }
 
 
 def read_study(folder: Path) -> Study:
     left_out: LeftOut = defaultdict(list)
-    runs, plans = read_runs(folder, left_out), read_plans(folder, left_out)
-    for job in (job for plan in plans for job in plan.jobs):
-        if job.launched and not (job.folder / IDENTITY).exists():
-            left_out["Planned but not started"].append(str(job.folder))
+    runs, plans = read_runs(folder, left_out), read_sweeps(folder, left_out)
     if not runs:
         found = "".join(f" {cause}: {len(paths)}." for cause, paths in left_out.items())
         raise UserError(
@@ -107,7 +102,7 @@ def read_study(folder: Path) -> Study:
 
 
 def _setups(targets: list[Target]) -> list[Setup]:
-    alike: dict[Settings, list[Target]] = defaultdict(list)
+    alike: dict[Keys, list[Target]] = defaultdict(list)
     for target in targets:
         alike[target.first.setup].append(target)
     setups = []

@@ -13,8 +13,9 @@ from omegaconf import DictConfig, OmegaConf
 
 from udparse.cli.overrides import as_overrides
 from udparse.errors import UserError
-from udparse.runs.settings import typed
-from udparse.sweep.job import Job, canonical, condition, name_parts
+from udparse.runs.identity import condition
+from udparse.runs.settings import settings_from
+from udparse.sweep.job import Job, canonical, name_parts
 
 NAMED_GROUPS = ("model", "recipe")
 ALONE = {"supplements": "none", "zero_shot": "false"}
@@ -65,8 +66,7 @@ class Conditions:
         template, choices = self.templates[shape]
         for override in plain:
             OmegaConf.update(template, override.key_or_group, override.value(), merge=False)
-        settings: Any = OmegaConf.to_object(template)
-        settings = canonical(settings)
+        settings = canonical(settings_from(template))
         defaults = self.usual()[0]
         chosen = {group: choice for group, choice in choices.items() if choice != defaults[group]}
         usual = self.usual(*(f"{group}={choice}" for group, choice in chosen.items()))[1]
@@ -80,13 +80,11 @@ class Conditions:
     def _compose(self, lines: Sequence[str]) -> tuple[DictConfig, dict[str, str]]:
         config = self.loader.load_configuration("train", list(lines), RunMode.RUN)
         choices = {group: config.hydra.runtime.choices[group] for group in NAMED_GROUPS}
-        keys = [str(key) for key in config if key != "hydra"]
-        return typed(OmegaConf.masked_copy(config, keys)), choices
+        return config, choices
 
     def _usual(self, *groups: str) -> tuple[dict[str, str], dict[str, Any]]:
         config, choices = self._compose(groups)
-        settings: Any = OmegaConf.to_object(config)
-        return choices, condition(settings)
+        return choices, condition(settings_from(config).model_dump())
 
     def _grid(self, lines: Sequence[str]) -> Grid:
         return {o.key_or_group: list(_each(o)) for o in map(self.parse, lines)}

@@ -1,56 +1,40 @@
 """From `udparse train`'s arguments as typed to overrides that Hydra's grammar accepts."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from udparse.options import QUOTED, names_a_file, split_list, split_override, unquote
+from udparse.options import QUOTED, flatten, names_a_file, split_list, split_override, unquote
 from udparse.runs.settings import Settings
 
 PATHS = ("target", "dev", "test", "out", "init", "pretrained")
-LISTS = ("supplements", "pool", "exclude")
+LISTS = ("supplements", "pool", "exclude", "columns")
 PLUGINS = ("scorer", "selection")
-FLAGS_WITH_VALUES = ("--cfg", "-c", "--config-dir", "-cd", "--package", "-p", "--info", "-i")
-SWEEP_KEYS = ("hydra/sweeper=", "hydra/launcher=")  # they mean -m
+OPEN = ("trainer.", "callbacks.")  # `conf/` cannot list their keys
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")
 # In a list that has `{corpus:...}` entries, a name that is not quoted yet.
 BARE_CORPUS = re.compile(
     r"""([{,]\s*corpus\s*:\s*|[\[,]\s*(?![^{}]*\}))([^'"{}\[\],\s][^{}\[\],]*)"""
 )
 # `${seed}` is an interpolation; any other `${` is part of a name.
-LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(f.name for f in fields(Settings))})[.}}])")
+LITERAL_DOLLAR = re.compile(rf"(\\*)\$\{{(?!(?:{'|'.join(Settings.model_fields)})[.}}])")
 
 
-def for_hydra(arguments: Sequence[str]) -> list[str]:
-    """Flags come first, as Hydra wants its overrides in one stretch."""
-    implied = any(argument.startswith(SWEEP_KEYS) for argument in arguments)
-    study = any(argument.lstrip("+").startswith("experiment=") for argument in arguments)
-    sweeping = implied or study or bool({"-m", "--multirun"} & set(arguments))
-    flags, overrides = [], ["hydra.mode=MULTIRUN"] * implied
-    for before, argument in zip(["", *arguments], arguments, strict=False):
-        if argument.startswith("-") or before in FLAGS_WITH_VALUES:
-            flags.append(argument)
-        elif argument.startswith("~"):
-            overrides.append(argument)
-        else:
-            overrides.append(_override(*split_override(argument), sweeping))
-    return flags + overrides
+def for_hydra(arguments: Sequence[str], sweeping: bool = False) -> list[str]:
+    return [
+        argument if argument.startswith("~") else _override(*split_override(argument), sweeping)
+        for argument in arguments
+    ]
 
 
 def as_overrides(values: Mapping[str, Any]) -> list[str]:
     """A sweep's keys from a config. Text is read as if typed, and a list is one value."""
-    return [_override(key, text, sweeping=True) for key, text in _typed(values)]
-
-
-def _typed(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _typed(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value if isinstance(value, str) else _literal(value)
+    return [
+        _override(key, value if isinstance(value, str) else _literal(value), sweeping=True)
+        for key, value in flatten(values).items()
+    ]
 
 
 def _literal(value: Any) -> str:
@@ -68,6 +52,8 @@ def _override(key: str, value: str, sweeping: bool) -> str:
     plugin = name.partition(".")[0] in PLUGINS
     if plugin:  # a plugin's options are not in `conf/`, and it converts them itself
         key = f"++{name}.name" if name in PLUGINS else f"++{name}"
+    elif name.startswith(OPEN):
+        key = f"++{name}"
     as_typed = names_a_file(value) or not HYDRA_SYNTAX.fullmatch(value)
     if as_typed and (plugin or name in PATHS + LISTS):
         choices = _choices(value) if sweeping and name != "out" else [value]
@@ -76,6 +62,8 @@ def _override(key: str, value: str, sweeping: bool) -> str:
             _list(choice) if listed else _quoted(unquote(choice)) for choice in choices
         )
     elif name == "supplements":
+        if not sweeping and not value.startswith(("[", "null")):  # `a,{corpus:b}` is one list
+            value = f"[{value}]"
         value = BARE_CORPUS.sub(lambda found: found[1] + _quoted(found[2].strip()), value)
     return f"{key}={value}"
 

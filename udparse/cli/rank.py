@@ -4,12 +4,13 @@ import logging
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from udparse import ranking
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.formats import format_of
 from udparse.corpus.reader import suffix
 from udparse.corpus.treebank import find, find_pool
 from udparse.display import print_json, print_tsv
 from udparse.errors import UserError
+from udparse.mixing import ranking
 from udparse.mixing.pool import Licences, limited
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ def rank(
 
     Examples:
       udparse rank target=sample_target
-      udparse rank target=hsb_ufal pool=[pl_pdb,ru_gsd]
+      udparse rank target=hsb_ufal pool=pl_pdb,ru_gsd
       udparse rank target=tagged.conllu scorer=klcpos3 format=json
       udparse rank target=kk_ktb scorer=cosine scorer.family=transitions
     """
@@ -60,7 +61,7 @@ def rank(
         raise UserError(
             f"There is no treebank besides {treebank.name} to rank. Name some with pool=, set "
             "UD_TREEBANKS to a UD release's folder, or download some:\n"
-            "  udparse fetch treebanks=[pl_pdb,tr_boun]"
+            "  udparse fetch treebanks=pl_pdb,tr_boun"
         )
     candidates = ranking.rank(_tokenised(treebank.corpus), corpora, scorer, threads)
     if not candidates:
@@ -72,7 +73,7 @@ def rank(
         print_tsv(rows)
     else:
         ranking.print_ranking(candidates)
-    passed = sum(candidate.score > threshold for candidate in candidates)
+    passed = sum(each.same_scheme and each.score > threshold for each in candidates)
     summary = "%s: %d of %d candidates pass the threshold of %.3f for %s."
     log.info(summary, name, passed, len(candidates), threshold, treebank.name)
 
@@ -82,7 +83,7 @@ def _tokenised(corpus: Corpus) -> Corpus:
     from udparse.segmentation.reading import TEXT_SUFFIX, read_text
     from udparse.segmentation.segmenter import Segmenter
 
-    if not all(suffix(file) == TEXT_SUFFIX for file in corpus.files):
+    if not all(suffix(file) == TEXT_SUFFIX and not format_of(file) for file in corpus.files):
         return corpus
     log.info("Reading %s as raw text. Name a CoNLL-U file .conllu.", corpus.name)
     sentences = (s for file in corpus.files for s in Segmenter().split(read_text(file), "text"))

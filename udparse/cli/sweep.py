@@ -70,10 +70,13 @@ def _track(jobs: Sequence[Job], rows: Sequence[dict[str, Any]]) -> None:
 
 def _print_plan(jobs: Sequence[Job], file: TextIO) -> None:
     states = ["skip" if not j.launched else "finished" if j.finished else "launch" for j in jobs]
-    rows = [
-        {"condition": label, "score": j.score, "words": j.words, "plan": state, "why": j.reason}
-        for j, label, state in zip(jobs, labels(jobs), states, strict=True)
-    ]
+    rows = []
+    for job, label, state in zip(jobs, labels(jobs), states, strict=True):
+        row = {"condition": label, "score": job.score, "words": job.words}
+        rows.append(row | {"plan": state, "why": job.reason})
+        if job.settings.takes_pool:
+            credited = (f"{c.name} ({c.licence or 'no licence stated'})" for c in job.corpora)
+            rows[-1]["from the pool"] = ", ".join(credited)
     print_table(rows, digits=3, file=file)
     counts = map(states.count, ("launch", "finished", "skip"))
     log.info("%d to launch, %d finished, %d skipped.", *counts)
@@ -88,9 +91,10 @@ def _outcome(job: Job) -> dict[str, Any]:
 def _print_scores(jobs: Sequence[Job]) -> None:
     rows = []
     for job, label in zip(jobs, labels(jobs), strict=True):
-        outcome = _outcome(job)
-        las = {f"{s} LAS": outcome[s]["las"] for s in ("dev", "test") if s in outcome}
-        rows.append({"condition": label, "seconds": outcome["seconds"], **las})
+        results = read_json(job.folder / RESULTS)
+        main = results.get("main_score", "las")
+        scores = {f"{s} {main.upper()}": results[s][main] for s in ("dev", "test") if s in results}
+        rows.append({"condition": label, "seconds": results["seconds"], **scores})
     if rows:
         print_table(rows)
 

@@ -1,20 +1,17 @@
 import logging
-import os
-import sys
+import shlex
+import time
 from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
 
 from udparse.display import print_json, print_table
-from udparse.errors import UserError
-from udparse.runs.settings import settings_from
 
 if TYPE_CHECKING:
-    from omegaconf import DictConfig
+    from udparse.runs.plan import Plan
 
 log = logging.getLogger(__name__)
-SWEEPER = "hydra_plugins.udparse_sweeper.ConditionSweeper"
 SLIPS_SHOWN = 20
-SUMMARY = ("target", "supplements", "seed", "seconds", "dev", "test", "folds")
+SUMMARY = ("target", "supplements", "seed", "seconds", "main_score", "dev", "test", "folds")
+PLAN_COLUMNS = ("name", "sentences", "words", "weight", "licence")
 
 
 def train(*arguments: str) -> None:
@@ -23,7 +20,8 @@ def train(*arguments: str) -> None:
     Keys (`udparse train --cfg job` prints them all):
       target=        a UD code, a CoNLL-U file or a treebank's folder (default: the bundled sample)
       dev=, test=    files to score on, or none (default: the treebank's own)
-      supplements=   auto, none, a corpus, or a list: [pl_pdb,{corpus:cs_cltt,weight:2,cap:9000}]
+      supplements=   auto, none, all (the whole pool), or corpora: pl_pdb,cs_cltt. With options:
+                     'supplements=[pl_pdb,{corpus:cs_cltt,weight:2,cap:9000}]'
       pool=          the candidates for auto (default: every other treebank on disk)
       licences=      permissive limits the pool to CC0, public domain, CC BY and CC BY-SA
       exclude=       languages or treebanks to leave out of the pool, such as Polish,cs_cltt
@@ -35,7 +33,7 @@ def train(*arguments: str) -> None:
       zero_shot=     true does not train on the target
       fine_tune=     false leaves out the last phase, on the target alone
       recipe=        default, quick or dissertation
-      columns=       which of lemma, xpos and feats to learn beside tags and trees, such as [lemma]
+      columns=       which of lemma, xpos and feats to learn beside tags and trees, such as lemma
                      (default: all that the target has; none with quick or dissertation)
       model=         stack_lstm or graph
       delexicalize=  true reads the input's tags and no words
@@ -44,6 +42,8 @@ def train(*arguments: str) -> None:
       folds=         cross-validate first, and list the likely slips in the annotation
       out=           the run's folder (default: runs/TARGET). The same command resumes it
       devices=       how many GPUs or CPU processes share the run
+      dry_run=       true prints the plan, of one run or of a sweep, and trains nothing
+      trainer.KEY=   an option of Lightning's Trainer; callbacks.NAME._target_= adds a callback
       seed=, threads=, device=, logger=csv|wandb, format=table|json
 
     Sweeps: -m trains every combination of a,b,c values, each in its own folder under out=.
@@ -51,74 +51,69 @@ def train(*arguments: str) -> None:
                              hydra.sweeper.threshold= or hydra.sweeper.top_k=
       hydra/launcher=        joblib for this machine's cores, or slurm
       experiment=            a study's conditions, such as gokcen_multi_source
-      dry_run=true           print the plan only
 
     Examples:
       udparse train
       udparse train target=hsb_ufal out=runs/hsb
-      udparse train target=mine.conllu supplements=[pl_pdb,cs_cltt] test=held.conllu out=runs/mine
+      udparse train target=mine.conllu supplements=pl_pdb,cs_cltt test=held.conllu out=runs/mine
       udparse train target=mt_mudt supplements=none recipe=dissertation seed=1 threads=1 out=runs/mt
       udparse train -m target=kk_ktb,kmr_mg supplements=tr_boun,fa_seraji hydra/sweeper=screen
     """
-    import hydra
-    from hydra.core.plugins import Plugins
-    from hydra.errors import HydraException
-    from omegaconf.errors import OmegaConfBaseException
-
-    from udparse.cli.overrides import for_hydra
-
-    # An editable install hides the sweeper from Hydra's search.
-    Plugins.instance().register(hydra.utils.get_class(SWEEPER))
-    # Hydra would put its own words before a job's error, so a single run starts when it returns.
-    configs: list[DictConfig] = []
-    application = hydra.main("pkg://udparse_conf", "train", version_base="1.3")(configs.append)
-    argv = ["udparse train", *for_hydra(arguments)]
-    try:
-        # Hydra reads the real command line, and passes errors on only with this variable.
-        with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
-            application()
-        if configs[1:]:
-            raise UserError("That sweeper cannot keep runs apart. Use grid or screen.")
-        for config in configs:
-            _run(config)
-    except (HydraException, OmegaConfBaseException) as error:
-        raise UserError(_explained(error)) from None
-
-
-def _run(config: "DictConfig") -> None:
+    from udparse.cli.configuration import configure
+    from udparse.runs.plan import make_plan
+    from udparse.threads import limit_threads
     from udparse.training import run
 
-    settings = settings_from(config)
-    if settings.dry_run:
-        raise UserError("dry_run=true prints a sweep's plan. Add -m.")
-    out, results = run.train(settings)
-    if settings.format == "json":
-        print_json({"out": str(out), **{key: results[key] for key in SUMMARY if key in results}})
+    if not (settings := configure(arguments)):
         return
+    started = time.time()
+    limit_threads(settings.threads)
+    plan = make_plan(settings)
+    if settings.dry_run:
+        run.check(plan)
+        _print_plan(plan, settings.format)
+    elif settings.format == "json":
+        results = run.train(plan, started)
+        print_json(
+            {"out": str(plan.out), **{key: results[key] for key in SUMMARY if key in results}}
+        )
+    else:
+        _print_results(run.train(plan, started))
+        out = shlex.quote(str(plan.out))
+        log.info("The parser is in %s. Next: udparse predict model=%s input=FILE", plan.out, out)
+
+
+def _print_plan(plan: "Plan", format: str) -> None:
+    outline = plan.describe()
+    if format == "json":
+        print_json(outline)
+        return
+    data = outline["data"]
+    roles = [("target", data["target"]), *(("supplement", each) for each in data["supplements"])]
+    roles += [("dev", data["dev"]), ("test", data["test"])]
+    print_table(
+        [{"role": role} | {k: each.get(k) for k in PLAN_COLUMNS} for role, each in roles if each]
+    )
+    state = "is finished" if outline["finished"] else "would go"
+    print(f"The run {state} in {plan.out}.")
+
+
+def _print_results(results: dict[str, Any]) -> None:
     if rows := [
         {"split": split, **results[split]} for split in ("dev", "test") if split in results
     ]:
         print_table(rows)
     if folds := results.get("folds"):
         _print_folds(folds)
-    log.info("The parser is in %s. Next: udparse predict model=%s input=FILE", out, out)
 
 
 def _print_folds(folds: dict[str, Any]) -> None:
     print(f"Cross-validated on {folds['words']:,} words, with the spread between the folds:")
     for key, spread in folds["spread"].items():
         if spread is not None:
-            print(f"  {key.upper():<5}{folds[key]:6.2f} ± {spread:.2f}")
+            print(f"  {key.upper():<9}{folds[key]:6.2f} ± {spread:.2f}")
     if slips := folds["slips"]:
         print(f"Likely slips: {len(slips)}, which the folds confidently annotate otherwise.")
         print_table(slips[:SLIPS_SHOWN])
     if slips[SLIPS_SHOWN:]:
         print("The others are in results.json.")
-
-
-def _explained(error: Exception) -> str:
-    """Hydra's message, without its search path and its internals."""
-    text = str(error).partition("Config search path")[0].partition("    reference_type")[0]
-    text = text.partition("    object_type")[0].partition("To append to your config")[0]
-    lines = filter(None, (line.strip() for line in text.replace("full_key", "key").split("\n")))
-    return "\n".join([*lines, "See `udparse train --help` for the keys."])

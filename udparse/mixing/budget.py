@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from udparse.corpus.corpus import Corpus
-from udparse.ranking import Candidate
-from udparse.runs.settings import Supplement
+from udparse.mixing.ranking import Candidate
+from udparse.mixing.request import Supplement
 
 MOST_SOURCES = 5
 DRAWN = 1 / 3  # of the budget, in a pass: new sentences teach more than the same ones again
@@ -20,7 +20,8 @@ def share_out(
     """
     if not (best := [c for c in candidates[:MOST_SOURCES] if c.recommended]):
         return {}
-    floor = min(max(threshold, candidates[-1].score - 1), best[-1].score)  # finite, for any
+    lowest = min(candidate.score for candidate in candidates if candidate.same_scheme)
+    floor = min(max(threshold, lowest - 1), best[-1].score)  # finite, whatever the threshold
     claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
     caps = _shared(budget, claims, {corpus: size(corpus) for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)

@@ -3,19 +3,23 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from udparse import registry
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.trees import tree_problems
 from udparse.errors import UserError, unknown
-from udparse.options import parameters, split_list
-
-if TYPE_CHECKING:
-    from udparse.plugin import Selection
+from udparse.options import flatten, parameters, split_list
 
 COLUMNS = attrgetter("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
+
+
+class Selection(Protocol):
+    """Chooses or rewrites sentences to train on. Entry point: `udparse.selection`."""
+
+    def select(self, target: Corpus, pool: Sequence[Corpus]) -> Sequence[Sentence]:
+        """Sentences of the pool, or copies of them made with `dataclasses.replace`."""
 
 
 @dataclass(kw_only=True)
@@ -51,7 +55,7 @@ class Step:
     """A strategy under the name that the user knows it by."""
 
     name: str
-    strategy: "Selection"
+    strategy: Selection
 
     def select(self, target: Corpus, pool: Sequence[Corpus]) -> Sequence[Sentence]:
         return self.strategy.select(target, pool)
@@ -63,7 +67,7 @@ def create_strategies(selection: Mapping[str, Any], seed: int) -> list[Step]:
     A plain option goes to every step that accepts it, and `b.count` to the step `b` alone.
     """
     names = _names(selection.get("name"))
-    given = dict(_flattened(selection, names))
+    given = {key: value for key, value in flatten(selection).items() if key != "name"}
     if given and not names:
         raise UserError(f"selection.{next(iter(given))} needs a strategy. Add selection=NAME.")
     accepted = {}
@@ -85,7 +89,7 @@ def create_strategies(selection: Mapping[str, Any], seed: int) -> list[Step]:
 
 
 def run_strategies(
-    strategies: Iterable["Selection"], target: Corpus, pool: Sequence[Corpus]
+    strategies: Iterable[Selection], target: Corpus, pool: Sequence[Corpus]
 ) -> list[Corpus]:
     """What the last strategy chose, by source, in the pool's order. Unused sources are left out.
 
@@ -104,14 +108,6 @@ def run_strategies(
 def _names(value: Any) -> list[str]:
     names = split_list(value) if isinstance(value, str) else list(map(str, value or ()))
     return [name for name in names if name not in ("none", "null")]
-
-
-def _flattened(selection: Mapping[str, Any], names: list[str]) -> Iterator[tuple[str, Any]]:
-    for key, value in selection.items():
-        if key in names and isinstance(value, Mapping):
-            yield from ((f"{key}.{option}", inner) for option, inner in value.items())
-        elif key != "name":
-            yield key, value
 
 
 def _stamped(corpus: Corpus) -> Iterator[Sentence]:

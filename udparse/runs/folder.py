@@ -1,4 +1,4 @@
-"""A run's folder: whose it is, who may write it, and whether it is finished."""
+"""A run's folder: its files, who may write it, and whether it is finished."""
 
 import json
 import shutil
@@ -8,37 +8,39 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import yaml
 from filelock import FileLock, Timeout
 
 from udparse.errors import UserError
 from udparse.files import SCRATCH, write_text
+from udparse.pipeline.folder import DESCRIPTION, WEIGHTS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 IDENTITY, CONFIG, RESULTS = "run.json", "config.yaml", "results.json"
 MODEL, PARSED, LOGS, CHECKPOINTS = "model", "parsed", "logs", "checkpoints"
+PLAN, PLAN_VERSION = "plan.json", 1  # in a screened sweep's folder
 WAY_OUT = "Choose another out=, or delete that folder to train there again."
 
 
-@contextmanager
-def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
-    """Hold the folder for the run with this identity, which may have been started before."""
+def require_fit(out: Path) -> None:
+    """Refuse a place where a run would overwrite something that is not its own."""
     if out.exists() and not out.is_dir():
         raise UserError(f"out={out} is a file. A run needs a folder.")
+    names = CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS
+    taken = [name for name in names if (out / name).exists()]
+    if taken and not (out / IDENTITY).exists():
+        raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
+
+
+@contextmanager
+def claim(out: Path) -> Iterator[None]:
+    """Keep other processes out of the folder."""
     lock = FileLock(out / ".lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise UserError(f"Another process is training in {out}. Wait for it, or stop it.") from None
     try:
-        if (out / IDENTITY).exists():
-            require_same(out, identity)
-        elif taken := [
-            n for n in (CONFIG, RESULTS, MODEL, PARSED, LOGS, CHECKPOINTS) if (out / n).exists()
-        ]:
-            raise UserError(f"{out} is not a run, but holds {taken[0]}. Choose another out=.")
-        if not _has_learned(out):
-            shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
-            write_json(out / IDENTITY, {"identity": identity})
         for part in ".", MODEL, PARSED, LOGS:  # what a killed process was writing
             for leftover in out.glob(f"{part}/.*{SCRATCH}"):
                 shutil.rmtree(leftover)
@@ -47,18 +49,36 @@ def claim(out: Path, identity: dict[str, Any]) -> Iterator[None]:
         lock.release()
 
 
-def require_same(out: Path, identity: dict[str, Any]) -> None:
-    """A run that failed before it learned anything does not stand in its correction's way."""
-    changed = _differences(read_json(out / IDENTITY)["identity"], identity)
-    if changed and _has_learned(out):
-        shown = ", ".join(changed[:4]) + ", ..." * (len(changed) > 4)
-        raise UserError(f"{out} holds a different run (it differs in {shown}). {WAY_OUT}")
+def begin(out: Path, identity: dict[str, Any], config: dict[str, Any]) -> None:
+    """Say whose the folder is. Its checkpoints stay if this network can go on from them."""
+    if not has_learned(out) or is_format_1(out):
+        shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+    write_json(out / IDENTITY, identity)
+    write_text(out / CONFIG, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
 
 
-def _has_learned(out: Path) -> bool:
-    return (
-        (out / RESULTS).exists() or (out / MODEL).exists() or any(out.glob(f"{CHECKPOINTS}/*.ckpt"))
-    )
+def finish(out: Path, results: dict[str, Any]) -> dict[str, Any]:
+    results = write_json(out / RESULTS, results)
+    shutil.rmtree(out / CHECKPOINTS)
+    return results
+
+
+def has_learned(out: Path) -> bool:
+    learned = (out / RESULTS).exists() or (out / MODEL).exists()
+    return learned or any(out.glob(f"{CHECKPOINTS}/*.ckpt"))
+
+
+def has_model(out: Path) -> bool:
+    return all((out / MODEL / name).exists() for name in (DESCRIPTION, WEIGHTS))
+
+
+def is_finished(out: Path) -> bool:
+    """A run whose model was deleted is trained again, unless that would give other results."""
+    return (out / RESULTS).exists() and (has_model(out) or is_format_1(out))
+
+
+def is_format_1(out: Path) -> bool:
+    return (out / IDENTITY).exists() and read_json(out / IDENTITY)["format_version"] == 1
 
 
 def start_clock(out: Path, started: float) -> float:
@@ -71,29 +91,38 @@ def start_clock(out: Path, started: float) -> float:
     return started
 
 
-def read_json(path: Path) -> dict[str, Any]:
+class Damaged(UserError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged, or is not a run's. {WAY_OUT}")
+
+
+class Later(UserError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} was written by a later udparse. Upgrade to read it.")
+
+
+def read_config(out: Path) -> dict[str, Any]:
+    try:
+        return dict(yaml.safe_load((out / CONFIG).read_bytes()))
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise Damaged(out / CONFIG) from None
+
+
+def read_json(path: Path, version: int = FORMAT_VERSION) -> dict[str, Any]:
     try:
         document = json.loads(path.read_bytes())
-        later = document["format_version"] > FORMAT_VERSION
+        later = document["format_version"] > version
     except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged, or is not a run's. {WAY_OUT}") from None
+        raise Damaged(path) from None
     if later:
-        raise UserError(f"{path} was written by a later udparse. Upgrade to read it.")
+        raise Later(path)
     return document
 
 
-def write_json(path: Path, document: dict[str, Any]) -> dict[str, Any]:
-    document = {"format_version": FORMAT_VERSION, **document}
+def write_json(
+    path: Path, document: dict[str, Any], version: int = FORMAT_VERSION
+) -> dict[str, Any]:
+    document = {"format_version": version, **document}
     lines = (f" {json.dumps(k)}: {json.dumps(v, ensure_ascii=False)}" for k, v in document.items())
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
     return document
-
-
-def _differences(old: Any, new: Any, key: str = "") -> list[str]:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return [] if old == new else [key]
-    return [
-        found
-        for name in {**old, **new}
-        for found in _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
-    ]

@@ -1,38 +1,63 @@
-"""A run's settings, typed. `conf/` holds their values and says what each is for."""
+"""The keys of `udparse train`, validated. `conf/` holds their values and says what each is for."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any, Literal, Self
+
+from omegaconf import DictConfig, OmegaConf
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from udparse.corpus.columns import named_columns
 from udparse.errors import UserError, unknown
-from udparse.runs.recipe import Recipe, Training
+from udparse.mixing.pool import Licences
+from udparse.mixing.request import Request, Supplement, Target
+from udparse.options import explained
+from udparse.runs.recipe import Recipe
 
-if TYPE_CHECKING:
-    from omegaconf import DictConfig
+CONFIGS = "udparse_conf"
 
 
-@dataclass
-class Supplement:
+class Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise explained(error, prefix) from None
+
+
+class SupplementKeys(Keys):
     corpus: str
-    weight: float = 1.0
-    cap: int | None = None  # words
+    weight: PositiveFloat = 1.0
+    cap: PositiveInt | None = None
 
 
-@dataclass
-class Settings:
+class Settings(Keys):
+    """Only a plan is made from these. Every other part gets its own share of them."""
+
     target: str
     supplements: Any
     pool: Any
-    licences: Any
+    licences: Licences
     exclude: Any
     dev: str | None
     test: str | None
     scorer: dict[str, Any]
     selection: dict[str, Any]
-    budget: int
-    cap: int | None
-    target_sentences: int | None
-    target_words: int | None
+    budget: PositiveInt
+    cap: PositiveInt | None
+    target_sentences: PositiveInt | None
+    target_words: PositiveInt | None
     zero_shot: bool
     fine_tune: bool
     model: dict[str, bool]
@@ -41,16 +66,27 @@ class Settings:
     delexicalize: bool
     pretrained: str | None
     init: str | None
-    folds: int | None
-    seed: int
+    folds: int | None = Field(ge=2)
+    seed: int = Field(ge=0, lt=2**32)
+    trainer: dict[str, Any]
+    callbacks: dict[str, Any]
     out: str | None
-    threads: int | None
+    threads: PositiveInt | None
     device: str
-    devices: int
+    devices: PositiveInt
     logger: dict[str, Any]
-    format: str
+    format: Literal["table", "json"]
     dry_run: bool
     sweep: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.recipe.check()
+        if self.logger.get("mode") not in (None, "online", "offline"):
+            raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
+        if self.delexicalize and self.pretrained:
+            raise UserError("delexicalize=true reads no words, so it cannot use pretrained=.")
+        return self
 
     @property
     def learned(self) -> frozenset[str]:
@@ -58,56 +94,63 @@ class Settings:
         return named_columns(self.recipe.columns if self.columns is None else self.columns)
 
     @property
-    def reads_pool(self) -> bool:
-        """A trained model has had its supplements, unless the user asks for a new choice."""
-        if self.supplements == "all":
-            return True
-        return self.supplements == "auto" and bool(not self.init or self.pool or self.selection)
+    def takes_pool(self) -> bool:
+        return self.supplements in ("auto", "all")
 
     @property
-    def training(self) -> Training:
-        return Training(
-            self.recipe,
-            self.seed,
-            self.fine_tune,
-            self.init,
-            self.device,
-            self.devices,
-            self.threads,
+    def named_supplements(self) -> list[Any]:
+        """As they were typed: each a name, or a mapping."""
+        return [] if self.takes_pool or self.supplements == "none" else _listed(self.supplements)
+
+    @property
+    def request(self) -> Request:
+        sample = self.target_sentences, self.target_words
+        sample_seed = self.seed if any(sample) else 0
+        # A trained model has had its supplements, unless the user asks for a new choice.
+        has_had_them = (
+            self.supplements == "auto" and self.init and not (self.pool or self.selection)
+        )
+        named = list(map(_supplement, self.named_supplements))
+        return Request(
+            target=Target(self.target, self.dev, self.test, *sample, sample_seed, self.zero_shot),
+            supplements=self.supplements if self.takes_pool and not has_had_them else named,
+            pool=None if self.pool is None else tuple(map(str, _listed(self.pool))),
+            licences=self.licences,
+            exclude=tuple(map(str, _listed(self.exclude))),
+            scorer=self.scorer,
+            selection=self.selection,
+            budget=self.budget,
+            cap=self.cap,
+            folds=self.folds,
+            seed=self.seed,
+            threads=self.threads,
         )
 
-    def check(self) -> None:
-        """Refuse the values that have the right type and no meaning."""
-        if self.format not in ("table", "json"):
-            raise unknown("format", self.format, ["table", "json"])
-        if self.licences not in ("any", "permissive"):
-            raise unknown("value of licences", str(self.licences), ["any", "permissive"])
-        if self.logger.get("mode") not in (None, "online", "offline"):
-            raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
-        self.recipe.check()
-        sizes = "budget", "cap", "target_sentences", "target_words", "devices"
-        counts = {key: getattr(self, key) for key in sizes}
-        for key, value in counts.items():
-            if value is not None and not value > 0:
-                raise UserError(f"{key} must be above 0, not {value}.")
-        if self.folds is not None and self.folds < 2:
-            raise UserError(f"folds must be 2 or more, not {self.folds}.")
-        if not 0 <= self.seed < 2**32:
-            raise UserError(f"seed must be from 0 to {2**32 - 1}.")
-        if self.delexicalize and self.pretrained:
-            raise UserError("delexicalize=true reads no words, so it cannot use pretrained=.")
+
+def settings_from(config: DictConfig) -> Settings:
+    values = {str(key): config[key] for key in config if key != "hydra"}
+    for key, value in values.items():
+        if OmegaConf.is_config(value):
+            values[key] = OmegaConf.to_container(value, resolve=True)
+    return Settings.of(values)
 
 
-def typed(config: "DictConfig") -> "DictConfig":
-    """A copy that refuses unknown keys and values of the wrong type."""
-    from omegaconf import OmegaConf
+def compose_settings(*overrides: str) -> Settings:
+    """From overrides in Hydra's own grammar."""
+    from hydra import compose, initialize_config_module
+    from hydra.core.global_hydra import GlobalHydra
 
-    merged: Any = OmegaConf.merge(OmegaConf.structured(Settings), config)
-    return merged
+    running = GlobalHydra.instance().is_initialized()
+    with nullcontext() if running else initialize_config_module(CONFIGS, version_base="1.3"):
+        return settings_from(compose("train", list(overrides)))
 
 
-def settings_from(config: "DictConfig") -> Settings:
-    from omegaconf import OmegaConf
+def _supplement(entry: Any) -> Supplement:
+    values = entry if isinstance(entry, dict) else {"corpus": str(entry)}
+    return Supplement(**dict(SupplementKeys.of(values, "supplements.")))
 
-    settings: Any = OmegaConf.to_object(typed(config))
-    return settings
+
+def _listed(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

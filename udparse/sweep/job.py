@@ -1,20 +1,23 @@
 """One job of a sweep, and its folder's name, which depends on its condition and nothing else."""
 
+import glob
 import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from udparse.corpus.corpus import Corpus
+from udparse.errors import UserError
 from udparse.files import user_path
-from udparse.runs.folder import RESULTS
+from udparse.mixing.library import Library
+from udparse.runs import folder, identity
+from udparse.runs.plan import Plan, make_plan
 from udparse.runs.settings import Settings
-from udparse.training.run import NOT_IDENTITY
 
-PATHS = ("target", "dev", "test", "init", "pretrained", "pool", "supplements", "corpus")
 # No capitals, which some file systems ignore, and none of the marks that join a name's parts.
 PLAIN = re.compile(r"([a-z]|-?[0-9])[a-z0-9_.-]{0,39}")
 HASH = re.compile(r"@[0-9a-f]{10}")
@@ -26,17 +29,20 @@ class Job:
     parts: list[str]  # of its name, before that is shortened
     settings: Settings
     overrides: list[str]  # from which a launcher composes the settings again
-    # What planning finds out:
+    name: str = ""
+    # What `survey` finds out:
     target: str = ""
     supplements: list[str] = field(default_factory=list)
+    corpora: list[Corpus] = field(default_factory=list)  # the supplements, as they were chosen
+    best_score: float | None = None  # of the ranking that chose them
     words: int = 0
+    # What screening decides:
     score: float | None = None
     launched: bool = True
     reason: str = "not screened"
 
-    @cached_property
-    def name(self) -> str:
-        return _shortened(self.parts)
+    def __post_init__(self) -> None:
+        self.name = _shortened(self.parts)
 
     @property
     def sweep(self) -> Path:
@@ -48,29 +54,56 @@ class Job:
 
     @property
     def finished(self) -> bool:
-        return (self.folder / RESULTS).exists()
+        return folder.is_finished(self.folder)
+
+    def survey(self, library: Library) -> None:
+        """Make the plan that the job's run will make, and raise what that run would."""
+        with blaming(self):
+            plan = make_plan(self.settings, library, self.folder)
+            if not self.folder.exists():
+                self.name = self._name_in_format_1(plan) or self.name
+            folder.require_fit(plan.out)
+            identity.require_same(plan)
+            chosen = plan.choice.supplements
+            if self.finished:
+                self.supplements = folder.read_json(self.folder / folder.RESULTS)["supplements"]
+            else:
+                self.supplements = [corpus.name for corpus in plan.foresee_supplements()]
+            self.target, self.best_score = plan.choice.treebank.name, plan.choice.score
+            self.corpora = list(chosen)
+            self.words = 0 if self.settings.zero_shot else library.sample(plan.request.target).words
+            for corpus, each in chosen.items():
+                words = library.facts(corpus).words
+                self.words += min(words, each.cap or words)
+
+    def _name_in_format_1(self, plan: Plan) -> str | None:
+        """A name leaves out the keys that have their defaults, and those have changed since."""
+        start = glob.escape(",".join(self.parts[:2]))
+        for other in self.sweep.glob(f"{start}*"):
+            is_old = folder.is_format_1(other) and folder.is_finished(other)
+            if is_old and not identity.differences(plan, other):
+                return other.name
+        return None
+
+
+@contextmanager
+def blaming(job: Job) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{error}\nThat is in the condition {job.name}. Nothing was run.") from None
 
 
 def is_baseline(settings: Settings) -> bool:
-    return settings.supplements in ("none", None, [])
+    return not settings.takes_pool and not settings.named_supplements
 
 
 def canonical(settings: Settings) -> Settings:
     """Keys that act on supplements do nothing without one, so they make no second baseline."""
     if not is_baseline(settings):
         return settings
-    return replace(settings, supplements="none", cap=None, selection={}, fine_tune=True)
-
-
-def condition(settings: Settings) -> dict[str, Any]:
-    """The dotted keys that decide a run, with one spelling for values that mean the same."""
-    unused = () if settings.supplements == "auto" else ("scorer", "pool", "budget")
-    values = {k: v for k, v in asdict(settings).items() if k not in NOT_IDENTITY + unused}
-    if is_baseline(settings):
-        values["supplements"] = []
-    elif settings.supplements != "auto" and not isinstance(settings.supplements, list):
-        values["supplements"] = [settings.supplements]
-    return dict(_flattened(values))
+    alone = {"supplements": "none", "cap": None, "selection": {}, "fine_tune": True}
+    return settings.model_copy(update=alone)
 
 
 def name_parts(
@@ -80,12 +113,12 @@ def name_parts(
 
     `choices` are those of config groups, and `usual` is the condition that they alone lead to.
     """
-    values = condition(settings)
+    values = identity.condition(settings.model_dump())
     corpora = [values.pop("target")]
-    if settings.supplements != "auto":
+    if not settings.takes_pool:
         corpora += values.pop("supplements")
     keys = {key: value for key, value in values.items() if value != usual.get(key)}
-    keys |= {"supplements": "auto"} if settings.supplements == "auto" else {}
+    keys |= {"supplements": settings.supplements} if settings.takes_pool else {}
     parts = ["+".join(map(_word, corpora)), f"seed={settings.seed}"]
     pairs = sorted({**keys, **choices}.items())
     return parts + [f"{_word(key)}={_word(value)}" for key, value in pairs if key != "seed"]
@@ -97,25 +130,6 @@ def labels(jobs: Sequence[Job]) -> list[str]:
     exact = [",".join(part for part in job.parts if part not in shared) for job in jobs]
     plain = [HASH.sub("", label) for label in exact]
     return plain if len(set(plain)) == len(set(exact)) else exact
-
-
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping) and key != "supplements":
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}".removesuffix(".name"), _tidy(f"{prefix}{key}", value)
-
-
-def _tidy(key: str, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_tidy(key, each) for each in value]
-    if isinstance(value, Mapping):
-        return dict(sorted(_flattened(value)))
-    if isinstance(value, str) and key in PATHS:
-        return os.path.normpath(value)
-    # A plugin's option is text on the command line, and may be a number in a config.
-    return value if value is None else str(value).lower() if type(value) is bool else str(value)
 
 
 def _word(value: Any) -> str:

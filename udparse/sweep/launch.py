@@ -3,11 +3,11 @@
 import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from dataclasses import fields
 from typing import Any
-from unittest.mock import patch
 
 from hydra.core.plugins import Plugins
+from hydra.core.singleton import Singleton
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
@@ -18,6 +18,7 @@ from udparse.sweep.work import Work, failure_file
 from udparse.threads import cores
 
 JOBLIB, LOCAL, SLURM = "JoblibLauncher", "LocalLauncher", "SlurmLauncher"
+CLUSTERS = {LOCAL: "local", SLURM: "slurm"}  # by submitit's names
 
 
 class Engine:
@@ -36,7 +37,7 @@ class Engine:
             jobs = sorted(jobs, key=lambda job: -job.words)
         sweep = jobs[0].sweep
         self.config.hydra.sweep.dir = str(sweep).replace("${", r"\${")
-        work = Work(sweep, len(jobs), pooled=self.kind == JOBLIB)
+        work = Work(sweep, len(jobs), pooled=self.kind == JOBLIB, requeued=self.kind in CLUSTERS)
         launcher = Plugins.instance().instantiate_launcher(self.context, work, self.config)
         overrides = dict(self._overrides(jobs))
         for job in jobs:
@@ -46,9 +47,12 @@ class Engine:
         batches = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
         while batches:
             batch, cause = batches.popleft(), "It ended without results."
+            lines = [overrides[job.name] for job in batch]
             try:
-                with _submissions() if self.kind in (LOCAL, SLURM) else nullcontext():
-                    launcher.launch([overrides[job.name] for job in batch], initial_job_idx=0)
+                if self.kind in CLUSTERS:
+                    _submit(launcher, CLUSTERS[self.kind], lines)
+                else:
+                    launcher.launch(lines, initial_job_idx=0)
             except Exception as error:
                 cause = f"The launcher lost it: {str(error).strip() or repr(error)}"
             lost = [j for j in batch if not (j.finished or failure_file(j.folder).exists())]
@@ -86,28 +90,28 @@ class Engine:
             yield job.name, [*job.overrides, *told]
 
 
-@contextmanager
-def _submissions() -> Iterator[None]:
-    """Hydra's submitit launcher forgets its jobs when one is lost or the user interrupts."""
+def _submit(launcher: Any, cluster: str, overrides: Sequence[list[str]]) -> None:
+    """As the submitit launcher's `launch`, which forgets its jobs when one is lost or at Ctrl-C."""
+    from hydra_plugins.hydra_submitit_launcher.config import BaseQueueConf
     from submitit import AutoExecutor
 
     logging.getLogger("submitit").propagate = False  # it has handlers of its own
-    submitted: list[Any] = []
-    map_array = AutoExecutor.map_array
-
-    def remembering(*arguments: Any) -> list[Any]:
-        submitted.extend(map_array(*arguments))
-        return submitted
-
+    common = {field.name for field in fields(BaseQueueConf)}
+    options = {k if k in common else f"{cluster}_{k}": v for k, v in launcher.params.items()}
+    logs, timeouts = options.pop("submitit_folder"), f"{cluster}_max_num_timeout"
+    limit = {timeouts: options.pop(timeouts)} if timeouts in options else {}
+    executor = AutoExecutor(logs, cluster, **limit)
+    executor.update_parameters(**options)
+    calls = [
+        (lines, "hydra.sweep.dir", number, f"job_id_for_{number}", Singleton.get_state())
+        for number, lines in enumerate(overrides)
+    ]
+    jobs = executor.map_array(launcher, *zip(*calls, strict=True))
     try:
-        with patch.object(AutoExecutor, "map_array", remembering):
-            try:
-                yield
-            except Exception:
-                for job in submitted:
-                    job.wait()
-                raise
+        errors = [job.exception() for job in jobs]  # each waits for its job
     finally:
-        for job in submitted:
+        for job in jobs:
             if not job.done():
                 job.cancel(check=False)
+    if error := next(filter(None, errors), None):
+        raise error

@@ -11,15 +11,12 @@ from filelock import FileLock
 from udparse.corpus.catalogue import catalogue
 from udparse.corpus.treebank import on_disk
 from udparse.errors import UserError
-from udparse.mixing.sources import listed
+from udparse.mixing.library import Library
 from udparse.runs import folder
 from udparse.sweep.job import Job
 from udparse.sweep.screen import Screen
-from udparse.sweep.survey import Survey, blaming
 
 log = logging.getLogger(__name__)
-
-PLAN = "plan.json"
 
 
 def make(
@@ -33,19 +30,15 @@ def make(
         raise UserError(f"{sweep} is a file or a single run. A sweep needs another out=.")
     if screen and any(job.settings.scorer != screen.scorer for job in jobs):
         raise UserError("A sweep is screened by one scorer. Give scorer= one value.")
-    survey = screen.survey if screen else Survey()
+    library = Library(sweep=True)
     by_target: dict[str, dict[str, Job]] = defaultdict(dict)
     for job in jobs:
         by_target[job.settings.target].setdefault(job.name, job)
     planned: dict[str, Job] = {}
     for alike in (list(named.values()) for named in by_target.values()):
         for job in alike:
-            with blaming(job):
-                survey.check(job)
-        for job in screen.judge(alike, baseline_of) if screen else alike:
-            if job.launched:
-                with blaming(job):
-                    survey.require_own_folder(job)
+            job.survey(library)
+        for job in screen.judge(alike, baseline_of, library) if screen else alike:
             planned.setdefault(job.name, job)
     return list(planned.values())
 
@@ -58,14 +51,14 @@ def without_missing(jobs: Sequence[Job]) -> Sequence[Job]:
         missing = sorted(absent.intersection(name for job in jobs for name in _corpora(job)))
         log.warning(
             "Left out %d of %d conditions, whose treebanks are not on disk. To get them:\n"
-            "  udparse fetch treebanks=[%s]",
+            "  udparse fetch treebanks=%s",
             *(len(jobs) - len(kept), len(jobs), ",".join(missing)),
         )
     return kept or jobs
 
 
 def _corpora(job: Job) -> Iterator[str]:
-    for entry in job.settings.target, *(listed(job.settings.supplements) or ()):
+    for entry in job.settings.target, *job.settings.named_supplements:
         yield str(entry.get("corpus") if isinstance(entry, dict) else entry)
 
 
@@ -86,7 +79,8 @@ def record(jobs: Sequence[Job], screen: Screen) -> list[dict[str, Any]]:
     """Merge the jobs into the folder's plan, and return all its conditions."""
     sweep, rule = jobs[0].sweep, screen.describe()
     with FileLock(sweep / ".lock"):
-        earlier = folder.read_json(sweep / PLAN) if (sweep / PLAN).exists() else {}
+        file = sweep / folder.PLAN
+        earlier = folder.read_json(file, folder.PLAN_VERSION) if file.exists() else {}
         # Another scorer's scores cannot be read against this one's threshold.
         kept = earlier["conditions"] if earlier.get("scorer") == rule["scorer"] else []
         conditions = {each["name"]: each for each in kept}
@@ -97,5 +91,6 @@ def record(jobs: Sequence[Job], screen: Screen) -> list[dict[str, Any]]:
                     "launched": True,
                     "reason": "trained by an earlier command",
                 }
-        folder.write_json(sweep / PLAN, {**rule, "conditions": list(conditions.values())})
+        plan = {**rule, "conditions": list(conditions.values())}
+        folder.write_json(file, plan, folder.PLAN_VERSION)
     return list(conditions.values())

@@ -3,18 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import dataclass
 from typing import Any
 
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import has_arcs
 from udparse.errors import UserError
-from udparse.mixing.budget import MOST_SOURCES, share_out
-from udparse.ranking import Candidate, create_scorer, rank, scorer_name
-from udparse.runs.settings import Settings, Supplement
-from udparse.sweep.job import Job, is_baseline
-from udparse.sweep.survey import Survey, blaming, sample_key
+from udparse.mixing.library import Library
+from udparse.mixing.ranking import Candidate, create_scorer, scorer_name
+from udparse.mixing.request import Target
+from udparse.sweep.job import Job, blaming, is_baseline
 
 
 @dataclass
@@ -24,7 +22,6 @@ class Screen:
     scorer: dict[str, Any]
     threshold: float | None = None
     top_k: int | None = None
-    survey: Survey = field(default_factory=Survey)
 
     def __post_init__(self) -> None:
         if self.top_k is not None and (type(self.top_k) is not int or self.top_k < 1):
@@ -40,74 +37,63 @@ class Screen:
         threshold = float(self.bar) if self.bar is not None and math.isfinite(self.bar) else None
         return {"scorer": scorer_name(self.scorer), "threshold": threshold, "top_k": self.top_k}
 
-    def judge(self, jobs: Sequence[Job], baseline_of: Callable[[Job], Job]) -> list[Job]:
-        """One target's jobs, scored and decided, each after its baseline."""
-        by_sample: dict[Any, list[Job]] = defaultdict(list)
+    def judge(
+        self, jobs: Sequence[Job], baseline_of: Callable[[Job], Job], library: Library
+    ) -> list[Job]:
+        """One target's surveyed jobs, scored and decided, each after its baseline."""
+        by_sample: dict[Target, list[Job]] = defaultdict(list)
         for job in jobs:
-            by_sample[sample_key(job.settings)].append(job)
+            by_sample[job.settings.request.target].append(job)
         planned: dict[str, Job] = {}
-        for alike in by_sample.values():
-            target = self.survey.sample(alike[0].settings)
-            self._score(target, [job for job in alike if not is_baseline(job.settings)])
-            rivals: dict[str, list[Job]] = defaultdict(list)
+        rivals: dict[tuple[str, bool], list[Job]] = defaultdict(list)
+        for target, alike in by_sample.items():
+            self._score([job for job in alike if not is_baseline(job.settings)], library)
+            has_trees = has_arcs(library.sample(target).sentences)
             for job in alike:
                 baseline = job if is_baseline(job.settings) else baseline_of(job)
-                if baseline.name not in planned and has_arcs(target.sentences):
-                    with blaming(baseline):
-                        self.survey.check(baseline)
+                if baseline.name not in planned and has_trees:
+                    baseline.survey(library)
                     baseline.reason = "baseline"
                     planned[baseline.name] = baseline
                 planned.setdefault(job.name, job)
-                rivals[baseline.name] += [job] if job.score is not None else []
-            for group in rivals.values():
-                self._choose(group, transfer=not has_arcs(target.sentences))
+                if job.score is not None:
+                    rivals[baseline.name, has_trees].append(job)
+        for (_, has_trees), group in rivals.items():
+            self._choose(group, transfer=not has_trees)
         return list(planned.values())
 
-    def _score(self, target: Corpus, jobs: Sequence[Job]) -> None:
-        joined: dict[Any, Corpus] = {}
-        options: dict[str, list[Corpus]] = {}
+    def _score(self, jobs: Sequence[Job], library: Library) -> None:
+        """Jobs with one sample of the target. Where `auto` has ranked, its best score stands."""
+        joined = {}
         for job in jobs:
-            if corpora := list(self.survey.supplements(job.settings)):
-                files = tuple(file for corpus in corpora for file in corpus.files)
-                together = Corpus("+".join(corpus.name for corpus in corpora), files)
-                corpora = [joined.setdefault(files, together)]
-            options[job.name] = corpora or list(self.survey.candidates(job.settings))
-        if not jobs:
+            if job.settings.request.is_ranked or not job.corpora:
+                job.score = job.best_score
+                job.launched, job.reason = job.score is not None, "it takes no supplement"
+            else:
+                files = [file for corpus in job.corpora for file in corpus.files]
+                joined[job.name] = Corpus("+".join(corpus.name for corpus in job.corpora), files)
+        if not joined:
             return
-        pool = list(dict.fromkeys(corpus for each in options.values() for corpus in each))
+        pool = list({corpus.files: corpus for corpus in joined.values()}.values())
         with blaming(jobs[0]):
-            ranked = {
-                c.corpus: c for c in rank(target, pool, self.scorer, jobs[0].settings.threads)
-            }
+            ranking = library.ranking(jobs[0].settings.request, pool)
+        candidates = {candidate.corpus.files: candidate for candidate in ranking}
         for job in jobs:
-            with blaming(job):
-                self._fill(job, [ranked[c] for c in options[job.name] if c in ranked])
+            if job.name in joined:
+                with blaming(job):
+                    self._take_score(job, candidates.get(joined[job.name].files), library)
 
-    def _fill(self, job: Job, candidates: Sequence[Candidate]) -> None:
-        candidates = sorted(candidates, key=lambda candidate: (-candidate.score, candidate.name))
-        if not job.supplements:
-            sound = (each for each in candidates if self.survey.sound(each.corpus))
-            candidates = list(islice(sound, MOST_SOURCES))
-        if not candidates:
+    def _take_score(self, job: Job, candidate: Candidate | None, library: Library) -> None:
+        if not candidate:
             raise UserError("There is no supplement that can be scored. Name another.")
-        settings, best = job.settings, candidates[0]
-        job.score = best.score
-        if not job.supplements:  # the ranking chooses
-            chosen = self._mixture(settings, candidates)
-            job.supplements = [corpus.name for corpus in chosen]
-            job.words += sum(each.cap or 0 for each in chosen.values())
-        train = self.survey.treebank(settings).train
-        if train and [f.resolve() for f in train.files] == [f.resolve() for f in best.corpus.files]:
-            job.score, job.launched, job.reason = None, False, "the target itself"
-
-    def _mixture(self, settings: Settings, ranking: list[Candidate]) -> dict[Corpus, Supplement]:
-        """What `auto` would take by this ranking, and at least its best."""
-        return share_out(
-            [replace(ranking[0], recommended=True), *ranking[1:]],
-            create_scorer(self.scorer).threshold,
-            settings.budget,
-            lambda corpus: self.survey.words(corpus, settings, Supplement(corpus.name)),
-        )
+        train = library.treebank(job.settings.request.target).train
+        own_files = [file.resolve() for file in train.files] if train else []
+        if own_files == [file.resolve() for file in candidate.corpus.files]:
+            job.launched, job.reason = False, "the target itself"
+        elif not candidate.same_scheme and self.threshold is None:
+            job.launched, job.reason = False, "another scheme than the target's"
+        else:
+            job.score = candidate.score
 
     def _choose(self, rivals: Sequence[Job], transfer: bool) -> None:
         """Among the jobs that share a baseline. Those with the same supplements go together."""

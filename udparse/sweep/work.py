@@ -6,19 +6,21 @@ import signal
 import threading
 import time
 import traceback
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from omegaconf import DictConfig
 
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError
 from udparse.files import write_text
-from udparse.runs.settings import settings_from
+from udparse.runs.plan import make_plan
+from udparse.runs.settings import Settings, settings_from
+from udparse.signals import Stopped
 from udparse.sweep.job import canonical
-from udparse.sweep.survey import Survey
 from udparse.threads import collect_rarely, limit_threads
 from udparse.training import run
 
@@ -35,6 +37,7 @@ class Work:
     sweep: Path
     total: int
     pooled: bool  # the workers are children of the sweep's process, and share its terminal
+    requeued: bool  # submitit runs the jobs, and says by a signal of its own when one must end
     process: int = field(default_factory=os.getpid)
 
     def __call__(self, config: DictConfig) -> None:
@@ -46,9 +49,7 @@ class Work:
         limit_threads(settings.threads)
         import_module("udparse.training.stages")  # or its seconds would count as the first job's
         try:
-            told = {"inputs": Survey().inputs(settings)}
-            told |= {"score": settings.sweep["score"]} if "score" in settings.sweep else {}
-            _, results = run.train(replace(settings, out=str(folder), sweep=told))
+            results = self._train(settings, folder)
         except Exception as error:  # not SystemExit, by which submitit requeues a job
             plain = isinstance(error, UserError | OSError)
             text = f"{error}\n" if plain else f"{error!r}\n\n{traceback.format_exc()}"
@@ -56,6 +57,16 @@ class Work:
             log.error("[%d/%d] failed: %s", number, self.total, text.partition("\n")[0])
         else:
             log.info("[%d/%d] finished in %.0f s.", number, self.total, results["seconds"])
+
+    def _train(self, settings: Settings, folder: Path) -> dict[str, Any]:
+        started = time.time()
+        try:
+            return run.train(make_plan(settings, out=folder), started)
+        except Stopped as stop:
+            # Slurm sends SIGTERM before the SIGUSR2 that requeues a job, and Lightning obeys it.
+            if not (self.requeued and stop.args[0] == signal.SIGTERM):
+                raise
+        return self._train(settings, folder)
 
 
 @cache

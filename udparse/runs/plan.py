@@ -1,0 +1,171 @@
+"""A run's plan: all that is decided before any weight exists."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from udparse.corpus.corpus import Corpus
+from udparse.errors import UserError
+from udparse.files import user_path
+from udparse.mixing.choice import Choice, choose
+from udparse.mixing.data import Data, Learner, gather, is_foreseeable
+from udparse.mixing.library import Library
+from udparse.mixing.ranking import create_scorer
+from udparse.mixing.request import Request
+from udparse.mixing.selection import create_strategies
+from udparse.pipeline.architecture import Architecture
+from udparse.pipeline.folder import describe, find_model
+from udparse.runs import folder
+from udparse.runs.recipe import Recipe, Training
+from udparse.runs.settings import Settings
+
+SEEN = ("target_sentences", "supplement_sentences")  # in a model's provenance
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings  # as the user gave them
+    out: Path
+    request: Request
+    choice: Choice
+    training: Training
+    earlier: dict[str, Any]  # the provenance of the model that the run starts from
+    library: Library
+
+    @property
+    def learner(self) -> Learner:
+        seen = {each for key in SEEN for each in self.earlier.get(key, ())}
+        return Learner(self.training.recipe.network, frozenset(self.training.recipe.columns), seen)
+
+    @property
+    def logger(self) -> dict[str, Any]:
+        return self.settings.logger
+
+    @property
+    def sweep(self) -> Path | None:
+        """The folder of the sweep, if the run is one's job."""
+        return self.out.resolve().parent if self.settings.sweep else None
+
+    @property
+    def score(self) -> float | None:
+        """That by which a sweep screened the run, or else that of `auto`'s best supplement."""
+        return self.settings.sweep.get(
+            "score", self.choice.score if self.choice.supplements else None
+        )
+
+    @cached_property
+    def data(self) -> Data:
+        return gather(self.request, self.choice, self.learner, self.library)
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The settings, with all that shapes the network moved into the recipe."""
+        wired = {"recipe": asdict(self.training.recipe), "columns": None}
+        return self.settings.model_dump() | wired | {"out": str(self.out)}
+
+    def foresee_supplements(self) -> list[Corpus]:
+        """Those that the run will train on or select from. It raises what gathering would."""
+        if is_foreseeable(self.request, self.choice, self.learner, self.library):
+            return list(self.choice.supplements)
+        return self.data.originals
+
+    def describe(self) -> dict[str, Any]:
+        """What a dry run prints. A finished run has had its data, whatever would be chosen now."""
+        finished = folder.is_finished(self.out)
+        data = (
+            folder.read_json(self.out / folder.RESULTS)["data"]
+            if finished
+            else self.describe_data()
+        )
+        return {
+            "out": str(self.out),
+            "finished": finished,
+            "target": self.choice.treebank.name,
+            "supplements": [each["name"] for each in data["supplements"]],
+            "seed": self.training.seed,
+            "data": data,
+        }
+
+    def describe_data(self) -> dict[str, Any]:
+        treebank, mixture = self.choice.treebank, self.data.mixture
+        dev, test = (split and self.library.read(split) for split in (treebank.dev, treebank.test))
+        supplements = map(self._describe, self.data.originals, mixture.supplements, mixture.weights)
+        return {
+            "target": self._describe(treebank.train, mixture.target),
+            "supplements": list(supplements),
+            "dev": self._describe(treebank.dev, dev),
+            "test": self._describe(treebank.test, test),
+        }
+
+    def _describe(self, whole: Corpus | None, used: Corpus | None, weight: float = 1) -> Any:
+        if whole is None or used is None:
+            return None
+        return {
+            "name": whole.name,
+            "files": [str(file.resolve()) for file in whole.files],
+            "sha256": self.library.digest(whole),
+            "licence": whole.licence,
+            "sentences": len(used.sentences),
+            "words": used.words,
+            "weight": weight,
+        }
+
+
+def make_plan(settings: Settings, library: Library | None = None, out: Path | None = None) -> Plan:
+    """Nothing is written. Plans that share a `library` read each corpus once."""
+    library, request = library or Library(), settings.request
+    create_scorer(request.scorer)  # a mistake in a plugin's keys should not wait for the data
+    create_strategies(request.selection, request.seed)
+    start = find_model(settings.init) if settings.init else None
+    old = describe(start) if start else None
+    training = Training(
+        recipe=_wired(settings, old),
+        seed=settings.seed,
+        fine_tune=settings.fine_tune,
+        init=settings.init,
+        device=settings.device,
+        devices=settings.devices,
+        threads=settings.threads,
+        trainer=settings.trainer,
+        callbacks=settings.callbacks,
+    )
+    choice = choose(request, library)
+    usual = Path("runs", Path(choice.treebank.name).name)
+    out = out or (user_path(settings.out) if settings.out else usual)
+    if start and start.resolve() in (out.resolve(), out.resolve() / folder.MODEL):
+        raise UserError(
+            f"init= is the model in {out}, which must stay as it is. Name another out=."
+        )
+    return Plan(settings, out, request, choice, training, old["provenance"] if old else {}, library)
+
+
+def _wired(settings: Settings, old: dict[str, Any] | None) -> Recipe:
+    """The recipe, with the network and the columns that the other keys ask for."""
+    columns = settings.learned
+    if old and settings.columns is None:  # a quicker recipe is no reason to forget a column
+        columns |= {name for name, known in old["vocabulary"]["inventory"].items() if known}
+    network = _architecture(settings, Architecture(**old["architecture"]) if old else None)
+    return replace(settings.recipe, network=network, columns=sorted(columns))
+
+
+def _architecture(settings: Settings, old: Architecture | None) -> Architecture:
+    pretrained = settings.pretrained
+    if pretrained and user_path(pretrained).is_dir():
+        pretrained = str(user_path(pretrained).resolve())
+    if not old:
+        return replace(
+            settings.recipe.network,
+            stack=settings.model["stack"],
+            delexicalized=settings.delexicalize,
+            pretrained=pretrained,
+        )
+    if (
+        (settings.delexicalize and not old.delexicalized)
+        or (pretrained and pretrained != old.pretrained)
+        or (old.stack and not settings.model["stack"])
+    ):
+        raise UserError(
+            "init= keeps its model's network. Drop model=, delexicalize= and pretrained=."
+        )
+    return old
