@@ -274,3 +274,12 @@ def test_in_ud_a_subtype_counts_in_full_las_alone(cli, write):
     found = scores(cli, write("gold.conllu", GOLD), system)
     assert (found["las"], found["full_las"], found["headline"]) == (100, 50, "las")
     assert {row["relation"]: row["f1"] for row in found["relations"]} == {"nsubj": 100, "root": 100}
+
+
+def test_affixes_are_aligned_through_the_text(cli, write):
+    words = Sentence.of(["pal", "-eka"], ["VERB", "AUX"], [2, 0], ["comp:aux", "root"])
+    gold = write("gold.conllu", replace(words, comments=("# text = paleka",)))
+    token = (0, "1-2\tpaleka" + "\t_" * 8)
+    from_raw_text = replace(words, comments=("# text = paleka",), inserts=(token,))
+    for system in from_raw_text, words:
+        assert scores(cli, gold, write("system.conllu", system))["las"] == 100

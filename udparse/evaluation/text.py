@@ -5,9 +5,10 @@ import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from operator import eq
 
+from udparse.corpus.bound import TEXT, with_bound_words
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
@@ -56,6 +57,12 @@ class Text:
 
     def __init__(self, gold: Corpus, system: Corpus) -> None:
         self._corpora = gold, system
+        # A piped gold is kept, because a baseline reads it again.
+        streams = iter(gold), system.stream() if system.files else iter(system)
+        firsts = [list(islice(stream, 1)) for stream in streams]
+        self._streams = [chain(*parts) for parts in zip(firsts, streams, strict=True)]
+        # Only `# text` shows that `pal -eka` is written `paleka`, so both files must have it.
+        self._binds_affixes = all(map(_has_text, chain(*firsts)))
         self._waiting: tuple[deque[Passage], deque[Passage]] = deque(), deque()
         self._tokens, self._sentences = [0, 0], [0, 0]
         self._same_tokens = self._same_sentences = 0
@@ -69,10 +76,11 @@ class Text:
         return Score(self._same_sentences, *self._sentences)
 
     def read(self, side: int) -> Iterator[Passage]:
-        corpus, start = self._corpora[side], 0
-        # A piped gold is kept, because a baseline reads it again.
-        for sentence in corpus.stream() if side == SYSTEM and corpus.files else corpus:
-            passage = Passage(sentence, start)
+        start = 0
+        for sentence in self._streams[side]:
+            passage = Passage(
+                with_bound_words(sentence) if self._binds_affixes else sentence, start
+            )
             self._tokens[side] += len(passage.tokens)
             self._sentences[side] += 1
             start = passage.end
@@ -101,6 +109,10 @@ class Text:
             for corpus, waiting in zip(self._corpora, self._waiting, strict=True)
         )
         return UserError(f"The texts differ:\n  {gold}\n  {system}\n{WAY_OUT}")
+
+
+def _has_text(sentence: Sentence) -> bool:
+    return any(map(TEXT.match, sentence.comments))
 
 
 def has_no_more(corpus: Corpus) -> str:
