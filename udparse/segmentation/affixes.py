@@ -20,9 +20,12 @@ class Rule(NamedTuple):
 
 
 class Affixes:
+    """What known tokens have around their stems, each taken as a whole."""
+
     def __init__(self, known: Mapping[str, list[str]]) -> None:
+        self.by_token = {key: rules_of(key, analyses) for key, analyses in known.items()}
         # In how many known tokens each rule is at work.
-        self.support = Counter(rule for key in known for rule in rules_of(key, known[key]))
+        self.support = Counter(rule for rules in self.by_token.values() for rule in rules)
         # Rules by suffix and by their prefix's first letter. Each end of a suffix is a key too.
         ends = (rule.suffix[cut:] for rule in self.support for cut in range(len(rule.suffix) + 1))
         self._by_suffix: dict[str, dict[str, list[Rule]]] = {end: {} for end in ends}
@@ -34,7 +37,8 @@ class Affixes:
         if len(key) > LONGEST_TOKEN:
             return
         for cut in range(len(key), SHORTEST_STEM - 1, -1):
-            if (by_initial := self._by_suffix.get(key[cut:])) is None:
+            by_initial = self._by_suffix.get(key[cut:])
+            if by_initial is None:
                 return
             for rule in by_initial.get("", []) + by_initial.get(key[0], []):
                 if key.startswith(rule.prefix, 0, cut - SHORTEST_STEM):
@@ -51,7 +55,7 @@ def rules_of(key: str, analyses: list[str]) -> list[Rule]:
         for word in words_of(analysis):
             here, there, size = matcher.find_longest_match(0, len(key), start, start + len(word))
             if size >= SHORTEST_STEM:
-                affixes = key[:here], key[here + size :]
-                rules.append(Rule(*affixes, analysis[:there], analysis[there + size :]))
+                prefix, suffix = key[:here], key[here + size :]
+                rules.append(Rule(prefix, suffix, analysis[:there], analysis[there + size :]))
             start += len(word) + 1
     return [rule for rule in dict.fromkeys(rules) if rule.prefix or rule.suffix]

@@ -5,6 +5,7 @@ atom, as in `do` and `n't`.
 """
 
 import unicodedata
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ def words_of(analysis: str) -> list[str]:
     return analysis.replace(TOKENS, WORDS).split(WORDS)
 
 
+@lru_cache(maxsize=1 << 15)
 def spelled(token: str, analysis: str) -> Split:
     """An analysis in the token's own letters, or at least in its case."""
     composed = unicodedata.normalize("NFC", token)

@@ -1,6 +1,5 @@
-"""The words of a token: looked up if it is known, and else by the affixes of known ones."""
+"""The words of a token: looked up if it is known, and else guessed from the known ones."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -10,16 +9,16 @@ import numpy as np
 
 from udparse.logistic import fit_binary
 from udparse.segmentation import FORMAT_VERSION
-from udparse.segmentation.affixes import Affixes, rules_of
-from udparse.segmentation.analyses import Split, spelled, words_of
+from udparse.segmentation.analyses import Split, spelled
 from udparse.segmentation.characters import class_of, folded
+from udparse.segmentation.guesses import Guesser, MorphGuesser, Option
 
 PRIOR, PENALTY = -1.0, 0.5
-# In log odds. Once it knows many tokens, the classifier misses more splits than it invents.
-EAGERNESS, MANY_TOKENS = 0.5, 500
+MANY_TOKENS = 500
+MANY_SPLIT = 0.18  # of the distinct tokens
+# In log odds. With many tokens or many splits, the classifier misses more splits than it invents.
+EAGERNESS, MORPH_EAGERNESS = 0.5, 0.9
 REMEMBERED = 1 << 15  # tokens
-
-Option = tuple[str, list[str]]  # an analysis, and its features
 
 
 @dataclass
@@ -36,21 +35,15 @@ class Multiwords:
         known: dict[str, list[str]] = {}
         for key, analysis in sorted(set(zip(keys, analyses, strict=True))):
             known.setdefault(key, []).append(analysis)
-        model, seen = cls(known), set()
+        unweighted, seen = cls(known), set()
         examples: list[tuple[bool, list[str]]] = []
         for place, key in enumerate(keys):
-            options = list(model._ambiguous(tokens, place)) if len(known[key]) > 1 else []
+            options = list(unweighted._known_options(tokens, place)) if len(known[key]) > 1 else []
             if key not in seen:  # each token stands in once for those that are unknown
                 seen.add(key)
-                options += model._guesses(key, *_classes(tokens, place))
-            examples += [(analysis == analyses[place], found) for analysis, found in options]
-        rows = np.repeat(np.arange(len(examples)), [len(found) for _, found in examples])
-        features = [feature for _, found in examples for feature in found]
-        ids = {feature: number for number, feature in enumerate(dict.fromkeys(features))}
-        truth = np.array([right for right, _ in examples])
-        columns = np.array([ids[feature] for feature in features])
-        weights = fit_binary(rows, columns, truth, np.full(len(truth), PRIOR), PENALTY)
-        return cls(known, {name: weights[n] for name, n in ids.items() if n in weights})
+                options += unweighted._guesser.options(key, *_classes(tokens, place))
+            examples += [(analysis == analyses[place], features) for analysis, features in options]
+        return cls(known, _fit(examples))
 
     def splits(self, tokens: Sequence[str]) -> dict[int, Split]:
         """The tokens that have several words, by their places."""
@@ -59,7 +52,10 @@ class Multiwords:
         keys = {token: key for token in set(tokens) if (key := self._key_if_divisible(token))}
         splits = {}
         for place, token in enumerate(tokens):
-            if token in keys and (analysis := self._choose(tokens, place)) != keys[token]:
+            if token not in keys:
+                continue
+            analysis = self._choose(keys[token], tokens, place)
+            if analysis != keys[token]:
                 splits[place] = spelled(token, analysis)
         return splits
 
@@ -67,73 +63,76 @@ class Multiwords:
     def _key_if_divisible(self) -> Callable[[str], str | None]:
         @lru_cache(REMEMBERED)
         def key_of(token: str) -> str | None:
-            known = self.known.get(key := folded(token))
-            divisible = known != [key] if known else any(self._affixes.matches(key))
-            # UD allows no space in a multiword token.
-            return key if divisible and len(token.split()) == 1 else None
+            key = folded(token)
+            if len(token.split()) > 1:  # UD allows no space in a multiword token
+                return None
+            if key in self.known:
+                return key if self.known[key] != [key] else None
+            return key if self._guesser.can_split(key) else None
 
         return key_of
 
-    def _choose(self, tokens: Sequence[str], place: int) -> str:
-        key = folded(tokens[place])
-        if not (known := self.known.get(key)):
+    def _choose(self, key: str, tokens: Sequence[str], place: int) -> str:
+        analyses = self.known.get(key)
+        if not analyses:
             return self._guess(key, *_classes(tokens, place))
-        if len(known) == 1:
-            return known[0]
-        return self._best(self._ambiguous(tokens, place), key if key in known else None)
+        if len(analyses) == 1:
+            return analyses[0]
+        return self._best(self._known_options(tokens, place), key if key in analyses else None)
 
     @cached_property
     def _guess(self) -> Callable[[str, str, str], str]:
-        return lru_cache(REMEMBERED)(lambda key, *at: self._best(self._guesses(key, *at), key))
+        @lru_cache(REMEMBERED)
+        def guess(key: str, case: str, following: str) -> str:
+            return self._best(self._guesser.options(key, case, following), key)
+
+        return guess
 
     def _best(self, options: Iterable[Option], whole: str | None) -> str:
-        eagerness = EAGERNESS if len(self.known) >= MANY_TOKENS else 0
-        scored = [(-eagerness, whole)] if whole else []
+        """The analysis with the highest score. `whole` is the token, if it may stay one word."""
+        scored = [(-self._eagerness, whole)] if whole else []
         for analysis, features in options:
-            scored.append((sum(map(self.weights.get, features, repeat(0)), PRIOR), analysis))
+            weights = map(self.weights.get, features, repeat(0))
+            scored.append((sum(weights, PRIOR), analysis))
         return max(scored)[1]
 
-    def _ambiguous(self, tokens: Sequence[str], place: int) -> Iterator[Option]:
+    def _known_options(self, tokens: Sequence[str], place: int) -> Iterator[Option]:
         key = folded(tokens[place])
-        before, after = (folded("".join(tokens[at : at + 1])) for at in (place - 1, place + 1))
+        before, after = folded(_token_at(tokens, place - 1)), folded(_token_at(tokens, place + 1))
         context = ["", f"<{before}", f">{after}", f"<<{before[-2:]}", f">>{after[-2:]}"]
         context += [f"<c{class_of(before)}", f">c{class_of(after)}", class_of(tokens[place])]
         for analysis in self.known[key]:
             if analysis != key:
                 yield analysis, [f"{key} {analysis} {feature}" for feature in context]
 
-    def _guesses(self, key: str, case: str, following: str) -> Iterator[Option]:
-        """What the other known tokens say of this one."""
-        own = self.known.get(key, [])
-        own_rules, own_words = rules_of(key, own), _all_words(own)
-        for rule, stem in self._affixes.matches(key):
-            if not (support := self._affixes.support[rule] - (rule in own_rules)):
-                continue
-            (*firsts, head), (tail, *lasts) = words_of(rule.before), words_of(rule.after)
-            host = head + stem + tail
-            is_word = self._lexicon[host] > (host in own_words)
-            size = min(len(rule.prefix + rule.suffix), 6)
-            shared = ["", f"w{is_word}", f"n{min(len(stem), 5)}", f"c{case}", f">{following}"]
-            shared += [f"-{stem[-n:]}" for n in (1, 2, 3, 4)]
-            general = [f"{support.bit_length()} {size}", f"{is_word} {size}", f"={host}"]
-            names = "", " ".join([*rule, ""]), " ".join([*firsts, "*", *lasts, ""])
-            features = [name + feature for name in names for feature in shared]
-            yield rule.before + stem + rule.after, features + general
+    @cached_property
+    def _guesser(self) -> Guesser:
+        split = sum(analyses != [key] for key, analyses in self.known.items())
+        splits_many = self.version > 1 and split >= MANY_SPLIT * len(self.known)
+        return MorphGuesser(self.known) if splits_many else Guesser(self.known)
 
     @cached_property
-    def _affixes(self) -> Affixes:
-        return Affixes(self.known)
-
-    @cached_property
-    def _lexicon(self) -> Counter[str]:
-        """In how many known tokens each word is."""
-        return Counter(word for analyses in self.known.values() for word in _all_words(analyses))
+    def _eagerness(self) -> float:
+        if isinstance(self._guesser, MorphGuesser):
+            return MORPH_EAGERNESS
+        return EAGERNESS if len(self.known) >= MANY_TOKENS else 0
 
 
-def _all_words(analyses: list[str]) -> set[str]:
-    return {word for analysis in analyses for word in words_of(analysis)}
+def _fit(examples: list[tuple[bool, list[str]]]) -> dict[str, float]:
+    """Weights by feature, from whether each option was right and its features."""
+    truth = np.array([is_right for is_right, _ in examples])
+    rows = np.repeat(np.arange(len(examples)), [len(features) for _, features in examples])
+    names = [name for _, features in examples for name in features]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    columns = np.array([numbers[name] for name in names])
+    weights = fit_binary(rows, columns, truth, np.full(len(truth), PRIOR), PENALTY)
+    return {name: weights[number] for name, number in numbers.items() if number in weights}
+
+
+def _token_at(tokens: Sequence[str], place: int) -> str:
+    return tokens[place] if 0 <= place < len(tokens) else ""
 
 
 def _classes(tokens: Sequence[str], place: int) -> tuple[str, str]:
     """Those of a token and of the next."""
-    return class_of(tokens[place]), class_of("".join(tokens[place + 1 : place + 2]))
+    return class_of(tokens[place]), class_of(_token_at(tokens, place + 1))

@@ -20,6 +20,7 @@ class SentenceEnds(Boundaries):
         Rule(".", "~", "", -6),
         Rule(".", " ", r"""[.!。,:)]|["'][ \n]|["']~[.,]""", -5),
         Rule(r"(?:^|\n|[.:] )9~\.", " ", "", -2),  # the number of an item in a list
+        Rule(r"[!。] 9~\.", " ", "", -2, since=2),
         Rule(f"[.!…]{CLOSERS}", " ", "a", -1),
         Rule(f"[.。]{CLOSERS}", " ", "", 3),
         Rule(f"!{CLOSERS}", " ", "", 2),
