@@ -5,15 +5,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from udparse.plugin import Corpus
+from udparse.plugin import Corpus, LeftOut
 from udparse_metrics.languages import language_code
 
 log = logging.getLogger("udparse.metrics")
 
 SIGNIFICANCE = 0.05
 NAMES_SHOWN = 20
-
-LeftOut = dict[str, list[str]]  # the names of results that cannot be used, by cause
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from udparse.plugin import UserError, open_output, print_json, print_table, prin
 log = logging.getLogger("udparse.report")
 
 FORMAT_VERSION = 1
-PRINTED = ("target", "supplements", "settings", "split", "seeds", "las", "gain", "verdict")
+PRINTED = ("target", "supplements", "settings", "split", "seeds", "seen", "las", "gain", "verdict")
 
 
 def report(
@@ -44,7 +44,7 @@ def report(
     if table.is_file() and not _is_ours(table) and not overwrite:
         raise UserError(f"{table} is not a report's table, and would be lost. Change output=.")
 
-    from udparse_metrics.results import warn
+    from udparse_metrics.api import warn
     from udparse_report.page import render
     from udparse_report.study import read_study
 
