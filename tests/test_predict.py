@@ -12,6 +12,7 @@ import pytest
 
 import udparse
 from udparse.corpus.treebank import find
+from udparse.segmentation.segmenter import Segmenter
 
 TEST = find("sample_target").test.files[0]
 ODD = """# newdoc
@@ -195,3 +196,11 @@ def test_two_parsed_texts_can_be_joined(predict, tmp_path):
 def test_the_old_enhanced_graph_goes_with_the_old_tree(predict):
     assert "0:root" not in predict(ODD).out and "3.1\t" not in predict(ODD).out
     assert "0:root" in predict(ODD, "keep=true").out
+
+
+def test_contractions_in_given_tokens_are_expanded_on_request(predict, trained, tmp_path):
+    model = shutil.copytree(trained / "model", tmp_path / "model")
+    Segmenter.learn(find("sample_target").train.sentences, seed=0).save(model)
+    keys = "Vai do mar .\n", "input_format=tokens", f"model={model}"
+    assert "2-3\tdo\t" not in predict(*keys).out
+    assert "2-3\tdo\t" in predict(*keys, "expand=true").out

@@ -3,6 +3,7 @@
 import logging
 
 from udparse.corpus.marks import is_guessed, unmarked
+from udparse.corpus.plus import Writer
 from udparse.corpus.treebank import find
 from udparse.errors import UserError
 from udparse.files import open_output
@@ -27,8 +28,9 @@ def accept(input: str, output: str | None = None, overwrite: bool = False) -> No
     corpus = find(input).whole
     sentences = unchanged = 0
     with open_output(output, corpus.files, overwrite, "accept") as stream:
+        writer = Writer(stream)
         for sentence in corpus.stream():
-            stream.write(unmarked(sentence).to_conllu())
+            writer.write(unmarked(sentence))
             sentences += 1
             unchanged += is_guessed(sentence)
         if not sentences:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from udparse.cli.inputs import input_files, known_format, read_input
 from udparse.corpus.limits import require_within_limits
+from udparse.corpus.plus import Writer
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.files import open_output
@@ -37,6 +38,7 @@ def open_parsing(
     model: str,
     input: str,
     input_format: str | None,
+    expand: bool,
     output: str | None,
     overwrite: bool,
     threads: int | None,
@@ -63,13 +65,11 @@ def open_parsing(
         # Whole chunks side by side scale better than the small products inside one do.
         has_transformer = parser.architecture.pretrained
         workers = 1 if has_transformer else min(cores, MOST_WORKERS)
+        sentences = chain([first], sentences)
+        if expand:
+            sentences = map(parser.segmenter.expand, sentences)
         with torch_threads(cores if has_transformer else 1):
-            yield Parsing(
-                parser,
-                chain([first], sentences),
-                lambda s: print(s.to_conllu(), end="", file=stream),
-                workers,
-            )
+            yield Parsing(parser, sentences, Writer(stream).write, workers)
 
 
 def _load(folder: Path, device: str) -> "Parser":

@@ -12,12 +12,13 @@ def predict(
     threads: int | None = None,
     device: str = "auto",
     overwrite: bool = False,
+    expand: bool = False,
 ) -> None:
     """Tag and parse raw text, interlinear text or CoNLL-U with a trained model.
 
     UPOS, HEAD and DEPREL are predicted, and so are lemmas, features and XPOS if the model's target
     had them. Raw text is first split into sentences, tokens and words. Of CoNLL-U, everything else
-    comes out as it went in.
+    comes out as it went in, but for DEPS and empty nodes, which go with the old tree.
 
     Keys:
       model=       a run's folder, or its model/
@@ -30,6 +31,7 @@ def predict(
                    (a sentence a line, with spaces between its words); or another reader's name,
                    such as flex, elan, toolbox or table (default: what the file shows itself to
                    be, or else text for a .txt file and conllu for any other)
+      expand=true  split given, unannotated tokens into words, as in raw text: du into de and le
       columns=     write only these of lemma, upos, xpos, feats, tree (default: all it has learned)
       keep=true    fill only the blanks, and build each tree around what is given
       confidence=true
@@ -49,12 +51,12 @@ def predict(
         model=model,
         input=input,
         input_format=input_format,
+        expand=expand,
         output=output,
         overwrite=overwrite,
         threads=threads,
         device=device,
     ) as parsing:
-        for sentence in parsing.parser.stream(
-            parsing.sentences, keep, confidence, parsing.workers, columns
-        ):
+        parser, sentences = parsing.parser, parsing.sentences
+        for sentence in parser.stream(sentences, keep, confidence, parsing.workers, columns):
             parsing.write(sentence)

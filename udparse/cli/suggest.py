@@ -20,6 +20,7 @@ def suggest(
     threads: int | None = None,
     device: str = "auto",
     overwrite: bool = False,
+    expand: bool = False,
 ) -> None:
     """Write the sentences that are most useful to correct next, pre-annotated.
 
@@ -31,6 +32,8 @@ def suggest(
       input=     CoNLL-U, interlinear or raw text: a file, a folder or a glob
       input_format=
                  as for predict
+      expand=true
+                 split given tokens into words, as for predict
       output=    a file (default: standard output); one that you have edited is set aside
       overwrite=true
                  replace that file, and keep no copy of it
@@ -49,6 +52,7 @@ def suggest(
         model=model,
         input=input,
         input_format=input_format,
+        expand=expand,
         output=output,
         overwrite=overwrite,
         threads=threads,
