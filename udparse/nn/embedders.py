@@ -58,7 +58,7 @@ class Transformer(Embedder):
     def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         assert sizes.pretrained
-        self.encoder = PretrainedEncoder(sizes.pretrained)
+        self.encoder = PretrainedEncoder(sizes.pretrained, sizes.pretrained_pin)
         self.dropout = Dropout()
         self.project = nn.Linear(sizes.pretrained_size, sizes.word_size)
 

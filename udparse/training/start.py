@@ -66,9 +66,13 @@ def _architecture(
     """The recipe's network or the old one, with an input for each kind of evidence there is."""
     wanted = training.recipe.network
     architecture = replace(old, stack=wanted.stack, pretrained=wanted.pretrained) if old else wanted
-    if wanted.pretrained:
-        size = PretrainedEncoder(wanted.pretrained).size
-        architecture = replace(architecture, pretrained_size=size)
+    if old and old.pretrained_pin:
+        architecture = replace(architecture, pretrained=old.pretrained)
+    elif wanted.pretrained:
+        encoder = PretrainedEncoder(wanted.pretrained)
+        architecture = replace(
+            architecture, pretrained_size=encoder.size, pretrained_pin=encoder.pin
+        )
     if architecture.delexicalized:
         return architecture
     inputs = set(architecture.inputs)
