@@ -12,7 +12,8 @@ import udparse
 from udparse.cli.main import main
 from udparse.corpus.columns import FIELDS, blanked
 from udparse.corpus.sentence import NO_HEAD, Sentence
-from udparse.pipeline.inventory import Inventory, attribute, split_features
+from udparse.pipeline.features import attribute, split_features
+from udparse.pipeline.inventory import Inventory
 from udparse.pipeline.lemmas import Edit, Lemmatiser
 
 TEST = TARGET.test.sentences
@@ -197,6 +198,6 @@ def test_a_new_word_is_offered_the_edits_of_known_ones(word, lemma):
     assert lemma in Lemmatiser({w: {"X": pairs[w]} for w in pairs}).candidates(word).lemmas
 
 
-@pytest.mark.parametrize("broken", ["=a=b", "=", "Case=", " = x", "Case", "Case= "])
+@pytest.mark.parametrize("broken", ["=a=b", "=", "Case=", " = x", "Case= "])
 def test_a_feature_without_a_name_or_a_value_is_not_learned(broken):
     assert split_features(f"{broken}|number=sing") == ["Number=Sing"]

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 PROBLEMS_SHOWN, TYPOS_SHOWN = 10, 3
 FEATURE_NAME = re.compile(r"(?:^|\|)\s*(\w+)")
+HALF_FEATURE = re.compile(r"(?<![^|])(=[^|]*|[^|=]+=)(?![^|])")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Labels:
     @property
     def other_scheme(self) -> bool:
         return foreign(self.counts, self.known)
+
+    @property
+    def universal(self) -> bool:
+        """Whether they are UD's own, which CoNLL-X's twelve tags are not."""
+        return self.known != CONLLX_TAGS and not self.other_scheme
 
     def uses(
         self, sentences: Iterable[Sentence], wanted: Iterable[str]
@@ -97,19 +103,23 @@ def label_problems(sentences: Sequence[Sentence], column: Labels) -> Iterator[Pr
 
 
 def feature_problems(sentences: Sequence[Sentence]) -> Iterator[Problem]:
-    """The first use of each name that is one slip from a universal one. Any other may be meant."""
+    """The first use of each name that is one slip from a universal one. Any other may be meant.
+
+    And each feature that has `=` but lacks its name or its value: it is not learned.
+    """
     first = {cell: s for s in reversed(sentences) for cell in s.feats}
     known, named = {name.lower(): name for name in FEATURES}, set()
     for cell in dict.fromkeys(chain.from_iterable(sentence.feats for sentence in sentences)):
+        sentence = first[cell]
+        causes = [f"the feature {half!r} is incomplete." for half in HALF_FEATURE.findall(cell)]
         for name in FEATURE_NAME.findall(cell):
             if (typed := name.lower()) not in known and typed not in named:
                 named.add(typed)
                 swapped = [other for other in known if sorted(other) == sorted(typed)]
                 for other in swapped or get_close_matches(typed, known, n=1, cutoff=0.83):
-                    sentence = first[cell]
-                    cause = f"unknown feature {name!r}. Did you mean {known[other]}?"
-                    place = sentence.place(sentence.feats.index(cell))
-                    yield Problem.at(place, sentence.comments, cause)
+                    causes.append(f"unknown feature {name!r}. Did you mean {known[other]}?")
+        for cause in causes:
+            yield Problem.at(sentence.place(sentence.feats.index(cell)), sentence.comments, cause)
 
 
 def root_problems(sentence: Sentence) -> Iterator[Problem]:

@@ -3,32 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 from udparse.corpus.columns import blanked
-from udparse.corpus.labels import BLANK, FEATURES
+from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
-from udparse.pipeline.lemmas import Lemmatiser, tidy_lemma
-from udparse.pipeline.tables import FeatureTable, LabelTable, attribute
-
-UNIVERSAL = {name.lower(): name for name in FEATURES}
-
-
-def split_features(cell: str) -> list[str]:
-    """Those that have both a name and a value."""
-    return list(filter(None, map(_tidy, cell.split("|"))))
-
-
-@lru_cache(maxsize=4096)
-def _tidy(feature: str) -> str:
-    """In UD's letter case, however it was typed."""
-    name, _, values = (part.strip() for part in feature.partition("="))
-    if not (name and values):
-        return ""
-    spelt = UNIVERSAL.get(name.lower(), name[0].upper() + name[1:])
-    if spelt != name or values[0].islower():
-        values = ",".join(value.strip().capitalize() for value in values.split(","))
-    return f"{spelt}={values}"
+from udparse.pipeline.features import attribute, own_features, split_features, typed_orders
+from udparse.pipeline.lemmas import Lemmatiser, taught_lemmas
+from udparse.pipeline.tables import FeatureTable, LabelTable
 
 
 @dataclass(frozen=True)
@@ -36,6 +18,7 @@ class Inventory:
     xpos: dict[str, list[str]] = field(default_factory=dict)  # each with the tags that it suits
     feats: dict[str, list[str]] = field(default_factory=dict)  # likewise
     lemma: dict[str, dict[str, str]] = field(default_factory=dict)  # of each word, by its tag
+    feature_orders: list[list[str]] = field(default_factory=list)  # where they are not UD's
 
     @property
     def columns(self) -> set[str]:
@@ -47,7 +30,7 @@ class Inventory:
 
     @cached_property
     def feature_table(self) -> FeatureTable:
-        return FeatureTable(self.feats)
+        return FeatureTable(self.feats, self.feature_orders)
 
     @cached_property
     def lemmatiser(self) -> Lemmatiser:
@@ -63,17 +46,25 @@ class Inventory:
             _joined(self.xpos, xpos) if xpos else {},
             _joined(self.feats, feats) if feats else {},
             self._lemmas(target) if "lemma" in columns else {},
+            typed_orders(target) if feats and own_features(target) else [],
         )
 
     def _lemmas(self, target: Sequence[Sentence]) -> dict[str, dict[str, str]]:
-        seen = Counter(w for s in target for w in zip(s.spellings, s.upos, s.lemmas, strict=True))
-        if all(lemma == BLANK for _, _, lemma in seen):
+        """In alphabetical order, since the order of reading would give the target's text away."""
+        seen = Counter(
+            entry
+            for sentence in target
+            for entry in zip(
+                sentence.spellings, sentence.upos, taught_lemmas(sentence), strict=True
+            )
+            if entry[2] != BLANK
+        )
+        if not seen:
             return {}
         known = {word: dict(lemmas) for word, lemmas in self.lemma.items()}
-        for word, tag, lemma in sorted(seen, key=seen.__getitem__):  # the commonest stays
-            if (tidy := tidy_lemma(lemma)) not in ("", BLANK):
-                known.setdefault(word, {})[tag] = tidy
-        return known
+        for word, tag, lemma in sorted(sorted(seen), key=seen.__getitem__):  # the commonest stays
+            known.setdefault(word, {})[tag] = lemma
+        return {word: dict(sorted(known[word].items())) for word in sorted(known)}
 
     def taught_by(self, sentences: Sequence[Sentence], own: bool) -> Sequence[Sentence]:
         """A corpus with only what it can teach, and with each absent feature spelt out.
@@ -84,10 +75,11 @@ class Inventory:
             return sentences
         used = self.feats if own else [feature for feature, _ in _feature_pairs(sentences)]
         attributes = sorted(set(map(attribute, used)))
+        as_typed = own_features(sentences)
 
         @cache
         def spelt_out(cell: str) -> str:
-            given = {attribute(feature): feature for feature in split_features(cell)}
+            given = {attribute(feature): feature for feature in split_features(cell, as_typed)}
             return "|".join(given.get(name, name) for name in attributes)
 
         def taught(sentence: Sentence) -> Sentence:
@@ -95,8 +87,7 @@ class Inventory:
             feats = (spelt_out(c) if whole or c != BLANK else c for c in sentence.feats)
             if not own:
                 return replace(blanked(sentence, ["lemma", "xpos"]), feats=tuple(feats))
-            lemmas = tuple(map(tidy_lemma, sentence.lemmas))
-            return replace(sentence, feats=tuple(feats), lemmas=lemmas)
+            return replace(sentence, feats=tuple(feats), lemmas=taught_lemmas(sentence))
 
         return list(map(taught, sentences))
 
@@ -106,20 +97,23 @@ def _tagged(sentences: Iterable[Sentence], column: str) -> set[tuple[str, str]]:
     return {(cell, tag) for cell, tag in pairs if cell != BLANK}
 
 
-def _feature_pairs(sentences: Iterable[Sentence]) -> set[tuple[str, str]]:
-    return {(f, tag) for cell, tag in _tagged(sentences, "feats") for f in split_features(cell)}
+def _feature_pairs(sentences: Sequence[Sentence]) -> set[tuple[str, str]]:
+    as_typed = own_features(sentences)
+    cells = _tagged(sentences, "feats")
+    return {(feature, tag) for cell, tag in cells for feature in split_features(cell, as_typed)}
 
 
 def _features(target: Sequence[Sentence], supplements: Sequence[Sentence]) -> set[tuple[str, str]]:
     """A supplement may show that one of the target's values suits a tag that has its attribute."""
     own = _feature_pairs(target)
-    absences, values = {(attribute(f), tag) for f, tag in own}, {feature for feature, _ in own}
-    others = _feature_pairs(supplements) if own else ()
-    return (
-        own
-        | absences
-        | {(f, t) for f, t in others if f in values and (attribute(f), t) in absences}
-    )
+    absences = {(attribute(feature), tag) for feature, tag in own}
+    values = {feature for feature, _ in own}
+    shown = {
+        (feature, tag)
+        for feature, tag in (_feature_pairs(supplements) if own else ())
+        if feature in values and (attribute(feature), tag) in absences
+    }
+    return own | absences | shown
 
 
 def _joined(old: dict[str, list[str]], pairs: set[tuple[str, str]]) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """A word's lemma if it is known, and otherwise the lemmas that edit scripts offer for it."""
 
+import re
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
@@ -20,6 +21,11 @@ from udparse.corpus.sentence import Sentence
 BUCKETS, CUES = 1 << 13, 5
 LONGEST_EDITED = 64  # characters
 MOST_CUTS, MOST_CANDIDATES = 16, 48
+DOTLESS_I = "\N{LATIN SMALL LETTER DOTLESS I}"
+# Web and mail addresses, and the handles and hashtags of social media.
+ADDRESS = re.compile(
+    r"://|\w@[\w-]{1,63}\.\w|^(?:www\.|[@#]\w)|\w\.(?:[a-z]{2,6}/|(?:com|org|net)$)"
+)
 UNCHANGED = "", "", "", ""
 # A cue for each kind of candidate: its letter case, whether it is a known lemma, and if unedited.
 KINDS = {k: crc32("{} {} {}".format(*k).encode()) for k in product(range(3), *[(False, True)] * 2)}
@@ -67,9 +73,25 @@ def tidy_lemma(lemma: str) -> str:
     return unicodedata.normalize("NFC", " ".join(lemma.split()))
 
 
-def lower(word: str) -> str:
+def taught_lemmas(sentence: Sentence) -> tuple[str, ...]:
+    """Without those of misspelt words, and of words typed in pieces: they are another word's."""
+    arcs = zip(sentence.heads, sentence.deprels, strict=True)
+    in_pieces = {head for head, relation in arcs if relation == "goeswith"}
+    lemmas = []
+    for word, (lemma, feats) in enumerate(zip(sentence.lemmas, sentence.feats, strict=True), 1):
+        misspelt = word in in_pieces or "typo=yes" in feats.lower()
+        lemmas.append(BLANK if misspelt else tidy_lemma(lemma) or BLANK)
+    return tuple(lemmas)
+
+
+def lower_dotted(word: str) -> str:
     """As long as the word, which `str.lower` is not for the Turkish İ."""
     return word.replace("İ", "i").lower()
+
+
+def lower_dotless(word: str) -> str:
+    """For Turkish and the alphabets like it."""
+    return lower_dotted(word.replace("I", DOTLESS_I))
 
 
 class Lemmatiser:
@@ -81,6 +103,9 @@ class Lemmatiser:
     def __init__(self, known: dict[str, dict[str, str]]) -> None:
         """`known` holds each word's lemma under each of its tags."""
         self.known = known
+        letters = "".join(known)
+        dotless = letters.count(DOTLESS_I) > letters.count("i") / 10
+        self.lower = lower = lower_dotless if dotless else lower_dotted
         self.words_of: dict[str, set[str]] = defaultdict(set)
         self.edits: dict[str, dict[Edit, set[str]]] = defaultdict(lambda: defaultdict(set))
         for word, lemmas in known.items():
@@ -118,16 +143,20 @@ class Lemmatiser:
         return Offer.of(offered), np.array(gold)
 
     def look_up(self, word: str, tag: str) -> str:
-        """Empty for a word that is not known with this tag."""
-        for spelling in word, lower(word):
-            lemmas = self.known.get(spelling, {})
-            if lemma := lemmas.get(tag) or lemmas.get(BLANK):
-                return lemma
-        return ""
+        """Empty for a word that is not known with this tag. An address is its own lemma."""
+        if lemma := self._known(word, tag):
+            return lemma
+        if not word.isalpha() and ADDRESS.search(word):
+            return word
+        return self._known(self.lower(word), tag) or self._known(lower_dotted(word), tag)
+
+    def _known(self, word: str, tag: str) -> str:
+        lemmas = self.known.get(word, {})
+        return lemmas.get(tag) or lemmas.get(BLANK, "")
 
     def _candidates(self, word: str) -> Candidates:
         """Most of the time of a text with many new words goes here, so the loop is kept lean."""
-        small, cues = lower(word), array("I")
+        small, cues = self.lower(word), array("I")
         lemmas: dict[str, None] = {}
         for prefix, new_prefix, suffix, new_suffix in self._edits(small):
             start, end = len(prefix), len(small) - len(suffix)
@@ -143,7 +172,7 @@ class Lemmatiser:
             attested = plain in self.words_of and _others(self.words_of[plain], small)
             casings = [plain]
             if word != small:
-                casings += new_prefix + word[start:end] + new_suffix, _title(plain, word)
+                casings += new_prefix + word[start:end] + new_suffix, _title(plain, word, small)
             for casing, lemma in enumerate(casings):
                 if lemma not in lemmas:
                     lemmas[lemma] = None
@@ -173,5 +202,5 @@ def _others(words: set[str], word: str) -> bool:
     return len(words) > (word in words)
 
 
-def _title(lemma: str, word: str) -> str:
-    return (word[0] if lower(word[0]) == lemma[0] else lemma[0].upper()) + lemma[1:]
+def _title(lemma: str, word: str, small: str) -> str:
+    return (word[0] if small[0] == lemma[0] else lemma[0].upper()) + lemma[1:]

@@ -7,14 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from udparse.corpus.labels import BLANK
+from udparse.pipeline.features import attribute, join_features
 
 IMPOSSIBLE = -1e4
 NO_LABEL = -1
-
-
-def attribute(feature: str) -> str:
-    """`Case=` of `Case=Nom`. As a feature, it says that a word has no case."""
-    return feature[: feature.find("=") + 1]
 
 
 def padded(values: NDArray, lengths: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
@@ -51,8 +47,9 @@ class LabelTable:
 class FeatureTable(LabelTable):
     """One choice for each attribute, among its absence and its values."""
 
-    def __init__(self, tags_of: dict[str, list[str]]) -> None:
+    def __init__(self, tags_of: dict[str, list[str]], orders: list[list[str]]) -> None:
         super().__init__(tags_of)
+        self.orders = orders
         groups: dict[str, list[int]] = {}
         for number, name in enumerate(self.names):  # an absence comes before its values
             groups.setdefault(attribute(name), []).append(number)
@@ -77,4 +74,4 @@ class FeatureTable(LabelTable):
 
     def _cell(self, values: tuple[int, ...]) -> str:
         present = [self.names[self.table[place]] for place in enumerate(values) if place[1]]
-        return "|".join(sorted(present, key=str.lower)) or BLANK
+        return join_features(present, self.orders)
