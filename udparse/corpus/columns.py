@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from udparse.corpus.labels import BLANK, ROOT
-from udparse.corpus.sentence import NO_HEAD, Sentence
+from udparse.corpus.labels import BLANK, ROOT, universal
+from udparse.corpus.sentence import MULTIWORD, NO_HEAD, Sentence
 from udparse.errors import unknown
 
 FIELDS = {
@@ -35,10 +35,10 @@ def blanked(sentence: Sentence, columns: Iterable[str]) -> Sentence:
     return replace(sentence, **blanks)
 
 
-def rooted(sentence: Sentence) -> Sentence:
-    """Head 0 and the label `root` each imply the other."""
-    heads = [0 if relation == ROOT else NO_HEAD for relation in sentence.deprels]
-    deprels = [ROOT if head == 0 else BLANK for head in sentence.heads]
+def rooted(sentence: Sentence, ud: bool) -> Sentence:
+    """The label `root` implies head 0. In UD, head 0 implies that label too."""
+    heads = [0 if universal(relation) == ROOT else NO_HEAD for relation in sentence.deprels]
+    deprels = [ROOT if head == 0 and ud else BLANK for head in sentence.heads]
     return filled(sentence, {"head": heads, "deprel": deprels}, keep=True)
 
 
@@ -51,6 +51,10 @@ def filled(sentence: Sentence, predicted: Mapping[str, Sequence[Any]], keep: boo
         elif name != "feats" or not sentence.has_tree:
             pairs, blank = zip(getattr(sentence, FIELDS[name]), cells, strict=True), _blank(name)
             changes[FIELDS[name]] = tuple(new if old == blank else old for old, new in pairs)
+    if not keep and not TREE.isdisjoint(predicted) and set(sentence.deps) != {BLANK}:
+        # The enhanced graph, with its empty nodes, was built on the tree that has just gone.
+        changes["deps"] = (BLANK,) * len(sentence)
+        changes["inserts"] = tuple(each for each in sentence.inserts if MULTIWORD.match(each[1]))
     return replace(sentence, **changes)
 
 

@@ -1,6 +1,6 @@
 """What a parser refuses: input past its limits, and annotation that no tree can keep."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from udparse.corpus.checks import require_sound, root_problems
 from udparse.corpus.corpus import Corpus
@@ -42,15 +42,19 @@ def require_tags(sentences: Iterable[Sentence]) -> None:
             raise UserError(str(Problem.at(place, sentence.comments, cause)))
 
 
-def require_completable(sentences: Iterable[Sentence]) -> None:
-    if problems := [f"  {problem}" for s in sentences for problem in _conflicts(s)]:
+def require_completable(sentences: Iterable[Sentence], roots: Collection[str] | None) -> None:
+    """`roots` are the labels that another scheme than UD gives to the root."""
+    if problems := [f"  {problem}" for s in sentences for problem in _conflicts(s, roots)]:
         raise UserError("\n".join(["No tree can keep this annotation:", *problems]))
 
 
-def _conflicts(sentence: Sentence) -> Iterator[Problem]:
-    problems = [*tree_problems(sentence), *root_problems(sentence)]
+def _conflicts(sentence: Sentence, roots: Collection[str] | None) -> list[Problem]:
+    problems = list(tree_problems(sentence))
+    if roots is None:
+        problems += root_problems(sentence)
     arcs = zip(sentence.heads, sentence.deprels, strict=True)
-    if not problems and 0 not in sentence.heads and (NO_HEAD, BLANK) not in arcs:
+    headless = {relation for head, relation in arcs if head == NO_HEAD}
+    if not problems and 0 not in sentence.heads and headless.isdisjoint([BLANK, *(roots or ())]):
         cause = "every word has a head or a label that rules it out as the root."
         problems.append(Problem.at(sentence.place(), sentence.comments, cause))
-    yield from problems
+    return problems

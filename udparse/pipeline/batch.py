@@ -7,9 +7,8 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from udparse.corpus.labels import BLANK, ROOT, universal
+from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import Sentence
 from udparse.evidence.language import Inputs
 from udparse.evidence.spelling import clip, letters, spelling_keys
@@ -38,7 +37,6 @@ class Batch:
     tags: Ints
     heads: Ints
     relations: Ints
-    dependents: NDArray[np.bool_]  # words whose given label says that they are not the root
     sentences: Sequence[Sentence]
     inputs: Inputs
 
@@ -93,18 +91,16 @@ class Batcher:
         lengths = np.fromiter(map(len, sentences), np.int64)
         words = _flat(map(rows.__getitem__, s.spellings) for s in sentences)
         tags = heads = relations = np.full(len(words), UNLABELLED)
-        dependents = np.zeros(len(words), bool)
         if gold or self.architecture.delexicalized:
             tags = _flat(map(self.tags.get, s.upos, repeat(UNLABELLED)) for s in sentences)
         if gold:
             heads = _flat(s.heads for s in sentences)
             relations = _flat(map(self._relation, s.deprels) for s in sentences)
-            dependents = _flat((r not in (BLANK, ROOT) for r in s.deprels) for s in sentences) > 0
         if inputs is None:
             inputs = self.vocabulary.language.inputs(sentences)
         if "gloss_features" in inputs:
             inputs["gloss_features"] = self.vocabulary.gloss_features.rows(inputs["gloss_features"])
-        return Batch(lengths, words, tags, heads, relations, dependents, sentences, inputs)
+        return Batch(lengths, words, tags, heads, relations, sentences, inputs)
 
     def _relation(self, label: str) -> int:
         return self.relations.get(label, self.relations.get(universal(label), UNLABELLED))

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
 from udparse.corpus.columns import FIELDS, TREE, blanked, filled, named_columns, rooted
-from udparse.corpus.labels import BLANK, ROOT
+from udparse.corpus.labels import BLANK
 from udparse.corpus.limits import require_completable, require_tags
-from udparse.corpus.marks import marked
+from udparse.corpus.marks import with_marks
+from udparse.corpus.rules import with_external_tag
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError, unknown
 from udparse.pipeline.architecture import Architecture
@@ -18,7 +20,7 @@ from udparse.pipeline.backend import Backend, Scores
 from udparse.pipeline.batch import Batcher
 from udparse.pipeline.chunks import by_length, map_chunks
 from udparse.pipeline.confidence import Floats, probability, with_certain_head
-from udparse.pipeline.decoding import Prediction, decode
+from udparse.pipeline.decoding import Decoder, Prediction
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.segmentation.segmenter import Kind, Segmenter
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 SYNTAX = TREE | {"upos"}  # what the network builds on, where it is given
+Cells = dict[str, list[Any]]  # by column
 AnyBackend = TypeVar("AnyBackend", bound=Backend)
 
 
@@ -46,19 +49,21 @@ class Parser(Generic[AnyBackend]):
     def architecture(self) -> Architecture:
         return self.backend.architecture
 
-    @property
-    def network(self) -> Any:
-        return self.backend.network  # type: ignore[attr-defined]
-
     @cached_property
     def batcher(self) -> Batcher:
         return Batcher(self.vocabulary, self.architecture)
 
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(self.vocabulary, self.architecture)
+
     @property
     def columns(self) -> frozenset[str]:
         """Those that it has learned."""
-        tagging = not self.architecture.delexicalized and self.vocabulary.tags != [BLANK]
-        return (SYNTAX if tagging else TREE) | self.vocabulary.inventory.columns
+        learned = TREE if self.vocabulary.scheme.trees else frozenset()
+        if not self.architecture.delexicalized and self.vocabulary.tags != [BLANK]:
+            learned |= {"upos"}
+        return learned | self.vocabulary.inventory.columns
 
     def parse(
         self,
@@ -67,6 +72,7 @@ class Parser(Generic[AnyBackend]):
         confidence: bool = False,
         columns: Iterable[str] | None = None,
         input_format: Kind = "text",
+        expand: bool = False,
     ) -> list["TokenList"]:
         """Analyse raw text, or sentences that are each a list of words or a `conllu.TokenList`.
 
@@ -81,6 +87,8 @@ class Parser(Generic[AnyBackend]):
             given = self.segmenter.split([sentences.removeprefix("\ufeff")], input_format)
         else:
             given = from_token_lists(sentences)
+        if expand and (input_format == "tokens" or not isinstance(sentences, str)):
+            given = map(self.segmenter.expand, given)
         return list(map(to_tokens, self.stream(given, keep, confidence, columns=columns)))
 
     def stream(
@@ -93,25 +101,27 @@ class Parser(Generic[AnyBackend]):
     ) -> Iterator[Sentence]:
         """The sentences in their order, parsed a chunk at a time by each of `workers` threads."""
         written = self.columns if columns is None else self._learned(named_columns(columns))
-        if keep or confidence or len(written & TREE) == 1:
+        if confidence or (keep and written & TREE) or len(written & TREE) == 1:
             self.require_arc_scorer()
         if confidence and not written & TREE:
             raise UserError("confidence is of heads and labels. Add tree to columns.")
-        work = partial(self._annotate, columns=written, keep=keep)
-        for given, analysis in map_chunks(work, sentences, workers):
-            if confidence:
-                yield marked(analysis.sentence, self._chances(given, analysis.evidence).tolist())
-            else:
-                yield analysis.sentence
+        work = partial(self._annotate, columns=written, keep=keep, confidence=confidence)
+        for analysis in map_chunks(work, sentences, workers):
+            yield analysis.sentence
 
     def analyse(self, sentences: Iterable[Sentence], workers: int = 1) -> list[Analysis]:
         """For scoring: nothing is left of the annotation, but for a delexicalised model's tags."""
         hidden = FIELDS.keys() - ({"upos"} if self.architecture.delexicalized else ())
-        work = partial(self._annotate, columns=self.columns, keep=False)
+        work = partial(self._annotate, columns=self.columns, keep=False, confidence=False)
         blank = (blanked(sentence, hidden) for sentence in sentences)
-        return [found for _, found in map_chunks(work, blank, workers)]
+        return list(map_chunks(work, blank, workers))
 
     def require_arc_scorer(self) -> None:
+        if not self.vocabulary.scheme.trees:
+            raise UserError(
+                "confidence and suggest are about trees, and this model was trained on none. "
+                "Annotate some heads, and train again."
+            )
         if not self.architecture.has_arc_scorer:
             raise UserError(
                 "keep, confidence and suggest need arc scores, which recipe=dissertation does not "
@@ -128,60 +138,68 @@ class Parser(Generic[AnyBackend]):
             )
         return columns
 
-    def _chances(self, given: Sentence, found: Floats) -> Floats:
-        """The annotation that was given is not in doubt."""
-        headed, labelled = np.array(given.heads) != NO_HEAD, np.array(given.deprels) != BLANK
+    def _chances(self, given: Sentence, found: Floats) -> list[float]:
+        """A head that was given is not in doubt."""
         chances = probability(found, self.calibration)
-        if headed.any():
+        if (headed := np.array(given.heads) != NO_HEAD).any():
             chances[headed] = probability(with_certain_head(found), self.calibration)[headed]
-            chances[headed & labelled] = 1
-        return chances
+        return chances.tolist()
 
     def _annotate(
-        self, sentences: list[Sentence], columns: frozenset[str], keep: bool
-    ) -> list[tuple[Sentence, Analysis]]:
-        """Each sentence as the network was given it, and its analysis."""
+        self, sentences: list[Sentence], columns: frozenset[str], keep: bool, confidence: bool
+    ) -> list[Analysis]:
         if self.architecture.delexicalized:
             require_tags(sentences)
-        hidden = frozenset() if keep else columns & SYNTAX
+        scheme = self.vocabulary.scheme
+        rewritten = frozenset() if keep else columns
+        hidden = rewritten & (SYNTAX | {"feats"})  # the rules read some features
         if not columns & TREE:
             hidden |= TREE
         given = [blanked(sentence, hidden) for sentence in sentences]
-        guiding = (SYNTAX & self.columns) - hidden
-        if guiding:
-            given = list(map(rooted, given))
-            require_completable(given)
+        guided = bool(SYNTAX - hidden)
+        if TREE - hidden:
+            given = [rooted(sentence, scheme.universal) for sentence in given]
+            require_completable(given, None if scheme.universal else scheme.roots)
+
+        analyses: dict[int, Analysis] = {}
+        # Only features that are written afresh, with the tags and the tree, can gain an ExtPos.
+        external = scheme.rules and not scheme.tags and rewritten >= SYNTAX | {"feats"}
+        for place, cells, found in self._predict(given, columns, guided, external):
+            source = sentences[place]
+            chances = self._chances(given[place], found) if confidence else None
+            parsed = with_marks(source, filled(source, cells, keep), rewritten, chances)
+            analyses[place] = Analysis(parsed, found)
+        return [analyses[place] for place in range(len(given))]
+
+    def _predict(
+        self, given: list[Sentence], columns: frozenset[str], guided: bool, external: bool
+    ) -> Iterator[tuple[int, Cells, Floats]]:
+        """Each sentence's place, cells and evidence, the shortest first."""
         spellings, rows = self.batcher.spell(given)
         groups = list(by_length(given))
         batches = [
-            self.batcher.batch([given[at] for at in group], rows, bool(guiding)) for group in groups
+            self.batcher.batch([given[place] for place in group], rows, guided) for group in groups
         ]
         scored = self.backend.score(spellings, batches)
-        analyses: dict[int, Analysis] = {}
         for group, batch, scores in zip(groups, batches, scored, strict=True):
-            found = decode(scores, batch, self.architecture)
-            cells = self._syntax(found)
-            cells |= self._morphology(scores, batch.sentences, cells["upos"], columns)
+            found = self.decoder.decode(scores, batch, guided, external)
+            cells = self._cells(scores, batch.sentences, found, columns)
+            if external:
+                each = cells["feats"], found.tags, found.relations
+                cells["feats"] = list(map(with_external_tag, *each))
             start = 0
-            for at in group:
-                words = slice(start, start + len(given[at]))
-                own = {name: cells[name][words] for name in columns}
-                analyses[at] = Analysis(filled(sentences[at], own, keep), found.evidence[words])
+            for place in group:
+                words = slice(start, start + len(given[place]))
+                yield place, {name: cells[name][words] for name in columns}, found.evidence[words]
                 start = words.stop
-        return [(sentence, analyses[at]) for at, sentence in enumerate(given)]
 
-    def _syntax(self, found: Prediction) -> dict[str, list[Any]]:
-        tags = np.array(self.vocabulary.tags, object)[found.tags]
-        names = np.array([*self.vocabulary.relations, ROOT], object)
-        relations = names[np.where(found.heads == 0, -1, found.relations)]
-        return {"upos": tags.tolist(), "head": found.heads.tolist(), "deprel": relations.tolist()}
-
-    def _morphology(
-        self, scores: Scores, given: Sequence[Sentence], tags: list[str], columns: frozenset[str]
-    ) -> dict[str, list[str]]:
-        inventory, cells = self.vocabulary.inventory, {}
-        own = (tag for sentence in given for tag in sentence.upos)  # perhaps new to the model
-        tags = [tag if kept == BLANK else kept for tag, kept in zip(tags, own, strict=True)]
+    def _cells(
+        self, scores: Scores, given: Sequence[Sentence], found: Prediction, columns: frozenset[str]
+    ) -> Cells:
+        cells: Cells = {"upos": found.tags, "head": found.heads, "deprel": found.relations}
+        inventory = self.vocabulary.inventory
+        own = chain.from_iterable(sentence.upos for sentence in given)  # perhaps new to the model
+        tags = [tag if kept == BLANK else kept for tag, kept in zip(found.tags, own, strict=True)]
         if "xpos" in columns:
             cells["xpos"] = inventory.xpos_table.cells(scores.labels("xpos"), tags)
         if "feats" in columns:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from udparse.corpus.checks import labels
-from udparse.corpus.labels import BLANK, ROOT, TAGS
+from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.sentence import NO_HEAD, Sentence
 
 
@@ -35,8 +35,8 @@ class Scheme:
         tagged = target if _has(target, "upos") else supplements
         tags, _ = labels(tagged)
         if tags.counts:
-            other = tags.other_scheme or tags.known != TAGS
-            scheme = replace(scheme, tags=sorted({*scheme.tags, *tags.counts}) if other else [])
+            own = [] if tags.universal else sorted({*scheme.tags, *tags.counts})
+            scheme = replace(scheme, tags=own)
         labelled = target if _has(target, "deprels") else supplements
         _, relations = labels(labelled)
         if relations.other_scheme:

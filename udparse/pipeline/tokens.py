@@ -63,11 +63,18 @@ def to_tokens(sentence: Sentence) -> ParsedSentence:
 def _word(cells: list[str]) -> Word:
     word = Word(zip(DEFAULT_FIELDS, cells, strict=True))
     word["id"], word["head"] = _number("id", cells[0]), _number("head", cells[6])
-    for column, field in (4, "xpos"), (5, "feats"), (8, "deps"), (9, "misc"):
+    for column, field in (4, "xpos"), (5, "feats"), (8, "deps"):
         word[field] = (
             None if cells[column] == BLANK else DEFAULT_FIELD_PARSERS[field](cells, column)
         )
+    word["misc"] = None if cells[9] == BLANK else dict(map(_attribute, cells[9].split("|")))
     return word
+
+
+def _attribute(part: str) -> tuple[str, str | None]:
+    """conllu would cut a value such as the morphs `mina=ni` at its `=`."""
+    name, _, value = part.partition("=")
+    return name, None if value == BLANK else value
 
 
 @lru_cache(maxsize=4096)
