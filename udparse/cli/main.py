@@ -29,6 +29,7 @@ BUILT_IN = (
     "evaluate",
     "rank",
     "check",
+    "convert",
     "view",
     "fetch",
     "plugins",

@@ -13,6 +13,7 @@ CONLLX_MARK = "# format = CoNLL-X"
 SENTENCE_ID = re.compile(r"#\s*sent_id\s*=\s*(.*\S)")
 MULTIWORD = re.compile(r"([0-9]+)-([0-9]+)\t([^\t]*)")
 NO_SPACE = "SpaceAfter=No"
+MISALIGNED = "misaligned"  # the comment that says why a sentence lost the glosses of its file
 # The key in MISC of each named layer. A treebank's XPOS is no layer: it can give away the answer.
 LAYERS = {
     "gloss": "Gloss",
@@ -191,9 +192,13 @@ class Sentence:
         return "\n".join([*self.comments, *lines, "", *self.trailer, ""])
 
 
-def _with_value(misc: str, key: str, value: str) -> str:
+def misc_value(text: str) -> str:
     """MISC has no way to write a bar, a tab or a line break, so their look-alikes stand in."""
+    return " ".join(text.replace("|", "¦").split())
+
+
+def _with_value(misc: str, key: str, value: str) -> str:
     items = [item for item in misc.split("|") if item != BLANK and not item.startswith(f"{key}=")]
-    if value := " ".join(value.replace("|", "¦").split()):
+    if value := misc_value(value):
         items.append(f"{key}={value}")
     return "|".join(items) or BLANK

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from udparse.corpus.reader import open_bytes
@@ -91,3 +92,8 @@ def _encoding_error(path: Path, index: int, encoding: str | None) -> UserError:
         f"{path}:{index + 1}: the file is not {encoding or 'UTF-8'}. Name its encoding, "
         "such as encoding=cp1252 (Western Windows), cp1251 (Cyrillic) or utf-16."
     )
+
+
+def file_name(location: str) -> str:
+    """A recording's name, without the folders of the computer that it was on."""
+    return re.split(r"[/\\]", unquote(location))[-1]
