@@ -203,3 +203,11 @@ def test_a_repeated_id_and_misaligned_tiers_are_warnings(save, check, tmp_path):
     file.write_text(file.read_text("utf-8").replace("s2", "s1"), "utf-8")
     wanted = (8, "s1", "a.conllu:2 has this sent_id too"), (8, "s1", "3 words, 2 glosses")
     assert_found(check(file)["warnings"], *wanted)
+
+
+def test_a_breach_of_uds_rules_is_a_warning_in_ud_alone(save, check):
+    two_subjects = replace(GOOD, deprels=("nsubj", "root", "nsubj"))
+    report = check(save(GOOD, two_subjects))
+    assert report["sound"]
+    assert [(w["sentence_id"], w["cause"][:6]) for w in report["warnings"]] == [("s2", "in UD,")]
+    assert not check(save(two_subjects, OTHER_SCHEME, OTHER_SCHEME))["warnings"]

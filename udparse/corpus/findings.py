@@ -45,6 +45,8 @@ class Findings:
         ]
 
     def _add(self, treebank: Treebank) -> None:
+        from udparse.corpus.rules import rule_problems  # numba is slow to import
+
         everything: list[Sentence] = []
         for split in ("train", "dev", "test"):
             if corpus := getattr(treebank, split):
@@ -56,6 +58,7 @@ class Findings:
                 self.counts.append({"corpus": treebank.name, "split": split} | _count(sentences))
                 everything += sentences
         self._add_labels(treebank.name, everything)
+        self.warnings += rule_problems(everything)
         self.warnings += _repeated_ids(everything)
         self.warnings += _misaligned(everything)
         self.warnings += _unchecked(everything)

@@ -27,10 +27,6 @@ ARC = frozenset({"head", "deprel"})
 Cells = dict[str, str]  # some of a word's RECORDED columns
 
 
-def marked(sentence: Sentence, chances: list[float]) -> Sentence:
-    return with_marks(sentence, sentence, RECORDED, chances)
-
-
 def with_marks(
     source: Sentence, parsed: Sentence, rewritten: Collection[str], chances: Sequence[float] | None
 ) -> Sentence:
