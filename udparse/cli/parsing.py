@@ -8,13 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from udparse.cli.inputs import input_files, known_format, read_input
 from udparse.corpus.limits import require_within_limits
 from udparse.corpus.plus import Writer
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.files import open_output
 from udparse.pipeline.folder import find_model
+from udparse.pipeline.inputs import input_files, known_format, read_input
 from udparse.threads import limit_threads, torch_threads
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The `input=` of `predict` and `suggest`: which files it means, and their sentences."""
+"""Text to parse or to learn from: which files a name means, and their sentences."""
 
 import logging
 import re
