@@ -19,6 +19,12 @@ selection: {}          # selection=NAME selection.OPTION=VALUE
 budget: 60000          # the most words that auto takes from the pool
 cap: null              # at most about this many words of each supplement
 
+# What else is known of the language
+related: []            # languages, a genus or a family that are close to it
+glosses: true          # read them, where sentences have them
+dictionary: []         # LIFT, a Toolbox lexicon or a table
+text: []               # unannotated text, in any format
+
 # Gokcen's variants
 target_sentences: null # train on a random subsample of the target
 target_words: null
@@ -29,6 +35,7 @@ fine_tune: true        # false: plain concatenation, with no target-only phase
 columns: null          # those to learn beside tags and trees; null: the recipe's
 delexicalize: false
 pretrained: null
+base: null             # true, false or a base model's folder; null: as the recipe says
 init: null             # a trained model to go on from
 folds: null            # cross-validate first
 seed: 0

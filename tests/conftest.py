@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sweeping import BRIEFLY
 
 from udparse.cli.main import main
 
@@ -84,3 +85,15 @@ def trained(tmp_path_factory):
     out = tmp_path_factory.mktemp("trained") / "run"
     main(["train", "recipe=quick", "threads=1", f"out={out}"])
     return out
+
+
+@pytest.fixture
+def train(cli, tmp_path):
+    """A run of a fraction of a second, which must succeed. Gives its folder and its outcome."""
+
+    def run(*overrides, out="run"):
+        outcome = cli("train", *BRIEFLY, *overrides, f"out={tmp_path / out}")
+        assert outcome.status == 0, outcome.err
+        return tmp_path / out, outcome
+
+    return run

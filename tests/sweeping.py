@@ -11,6 +11,11 @@ TINY = ["recipe=quick", "threads=1"] + [
     for phase in ("mixture", "target")
     for setting in ("epochs=2", "passes=0.1")
 ]
+BRIEFLY = ["recipe=quick", "threads=1"] + [
+    f"recipe.phases.{phase}.{setting}"
+    for phase in ("mixture", "target")
+    for setting in ("epochs=1", "passes=0.3")
+]
 
 
 def read(path):

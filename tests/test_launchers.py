@@ -41,6 +41,10 @@ def under_way(sweep):
     return [path.parents[1] for path in sweep.glob("*/checkpoints/last.ckpt")]
 
 
+def job_log(sweep):
+    return next(sweep.glob(".submitit/*/*.err")).read_text()
+
+
 def test_joblib_outlives_a_worker_and_its_workers_do_not_outlive_it(start, cli, tmp_path):
     sweep, jobs = tmp_path / "sweep", [*LONGER, "seed=range(4)"]
     process = start(*jobs, "threads=2", "hydra/launcher=joblib", "out=sweep")
@@ -69,10 +73,13 @@ def test_a_job_that_submitit_requeues_resumes(start, cli, tmp_path):
     wait_for(lambda: under_way(sweep), process)
     (controller,) = children(process.pid, "submitit")
     (job,) = children(controller, "submitit")
-    os.kill(job, signal.SIGUSR2)  # as Slurm warns of the time limit
+    os.kill(job, signal.SIGTERM)  # as Slurm preempts a job
+    wait_for(lambda: "Resuming" in job_log(sweep), process)
+    os.kill(job, signal.SIGUSR2)
     assert process.wait() == 0, (tmp_path / "log").read_text()
-    log = next(sweep.glob(".submitit/*/*.err")).read_text()
-    assert "Resuming" in log
+    log = job_log(sweep)
+    assert log.count("Resuming") == 2
+    assert "Traceback" not in log
     assert "Epoch 1/" not in log.partition("Resuming")[2]
     cli("train", *LONGER, f"out={tmp_path / 'unbroken'}")
     assert weights(runs(sweep)[0]) == weights(tmp_path / "unbroken")

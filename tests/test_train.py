@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from omegaconf import OmegaConf
+from sweeping import BRIEFLY
 
 import udparse
 from udparse.corpus.corpus import Corpus
@@ -20,11 +21,6 @@ from udparse.training.schedule import draw, plan
 
 TARGET, RELATED = find("sample_target"), find("sample_related").train
 ENDLESS = Sentence.of(["a"] * 2001, ["X"] * 2001, range(2001), ["root"] + ["dep"] * 2000)
-BRIEFLY = ["recipe=quick", "threads=1"] + [
-    f"recipe.phases.{phase}.{setting}"
-    for phase in ("mixture", "target")
-    for setting in ("epochs=1", "passes=0.3")
-]
 
 
 def write(path, sentences):
@@ -42,16 +38,6 @@ def weights(out):
 
 def recipe(name, *overrides):
     return compose_settings(f"recipe={name}", *overrides).recipe
-
-
-@pytest.fixture
-def train(cli, tmp_path):
-    def run(*overrides, out="run"):
-        outcome = cli("train", *BRIEFLY, *overrides, f"out={tmp_path / out}")
-        assert outcome.status == 0, outcome.err
-        return tmp_path / out, outcome
-
-    return run
 
 
 def test_the_main_job_leaves_a_parser_and_its_scores(trained):
@@ -320,30 +306,3 @@ def test_weights_set_how_often_sentences_are_drawn():
     drawn = np.concatenate(batches)
     assert heavy[drawn].mean() == pytest.approx(0.75, abs=0.03)
     assert 10 * len(drawn) == pytest.approx(epoch.words, rel=0.05)
-
-
-@pytest.fixture
-def pool(tmp_path):
-    """Four treebanks of different sentences, under different licences."""
-    licences = {
-        "pl_a": "CC BY-NC-SA 4.0",
-        "cs_b": "CC BY-SA 4.0",
-        "sk_c": "PD",
-        "ru_d": "GNU GPL 3.0",
-    }
-    for part, (code, licence) in enumerate(licences.items()):
-        folder = tmp_path / "pool" / code
-        folder.mkdir(parents=True)
-        write(folder / f"{code}-ud-train.conllu", RELATED.sentences[part::4])
-        (folder / "README.md").write_text(f"License: {licence}\nContributors: Novák, Jan; Li, Bo\n")
-    return f"pool={tmp_path / 'pool'}"
-
-
-def test_all_takes_the_pool_that_licences_and_exclude_leave(train, cli, pool):
-    keys = "supplements=all", "zero_shot=true", "dev=none", "test=none"
-    out, outcome = train(pool, *keys, "licences=permissive", "exclude=slovak,no")
-    assert results(out)["supplements"] == ["cs_b"]
-    assert "pl_a (CC BY-NC-SA 4.0)" in outcome.err
-    ranked = cli("rank", "target=sample_target", pool, "exclude=cs,ru_d", "format=json")
-    assert {each["name"] for each in json.loads(ranked.out)["candidates"]} == {"pl_a", "sk_c"}
-    assert "exclude=Polsh is no language" in cli("train", pool, "exclude=Polsh").err

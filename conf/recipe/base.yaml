@@ -18,6 +18,7 @@ network:
   inputs: [dictionary, glosses, lexicon, typology]
 
 columns: [upos, feats, head, deprel]
+base: false
 segmentation: false
 
 phases:

@@ -20,6 +20,7 @@ network:
   morphology_size: 160
 
 columns: [lemma, upos, xpos, feats, head, deprel]  # those of them that the target has
+base: true               # start from the base model, unless base= says otherwise
 segmentation: true       # learn it from the target; false: general rules
 
 phases:

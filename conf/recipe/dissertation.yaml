@@ -20,6 +20,7 @@ network:
   morphology_size: 160 # for columns= only
 
 columns: [upos, head, deprel]
+base: false
 segmentation: false
 
 phases:

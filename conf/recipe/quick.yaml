@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 columns: [upos, head, deprel]
+base: false
 segmentation: false
 
 phases:

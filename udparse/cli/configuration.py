@@ -31,13 +31,15 @@ def configure(arguments: Sequence[str]) -> Settings | None:
     typed, name = flags.overrides, flags.config_name
     sweeping = flags.multirun or any(argument.startswith(SWEEP_KEYS) for argument in typed)
     study = any(argument.lstrip("+").startswith("experiment=") for argument in typed)
-    overrides = for_hydra(typed, sweeping or study)
     with _hydra(flags) as hydra:
+        if study and not sweeping:  # its file says whether it is a sweep
+            sweeping = hydra.get_mode(name, for_hydra(typed, sweeping=True)) == RunMode.MULTIRUN
+        overrides = for_hydra(typed, sweeping)
         if flags.cfg:
             hydra.show_cfg(name, overrides, flags.cfg, flags.package, flags.resolve)
         elif flags.info:
             hydra.show_info(flags.info, name, overrides)
-        elif sweeping or (study and hydra.get_mode(name, overrides) == RunMode.MULTIRUN):
+        elif sweeping:
             # An editable install hides the sweeper from Hydra's search.
             Plugins.instance().register(get_class(SWEEPER))
             hydra.multirun(name, _refuse, [*overrides, "hydra.mode=MULTIRUN"], False)

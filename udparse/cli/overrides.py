@@ -9,8 +9,8 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from udparse.options import QUOTED, flatten, names_a_file, split_list, split_override, unquote
 from udparse.runs.settings import Settings
 
-PATHS = ("target", "dev", "test", "out", "init", "pretrained")
-LISTS = ("supplements", "pool", "exclude", "columns")
+PATHS = ("target", "dev", "test", "out", "init", "base", "pretrained")
+LISTS = ("supplements", "pool", "exclude", "columns", "related", "dictionary", "text")
 PLUGINS = ("scorer", "selection")
 OPEN = ("trainer.", "callbacks.")  # `conf/` cannot list their keys
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")

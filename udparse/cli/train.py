@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 SLIPS_SHOWN = 20
-SUMMARY = ("target", "supplements", "seed", "seconds", "main_score", "dev", "test", "folds")
+SUMMARY = ("target", "supplements", "base", "seed", "seconds", "main_score", "dev", "test", "folds")
 PLAN_COLUMNS = ("name", "sentences", "words", "weight", "licence")
 
 
@@ -29,6 +29,10 @@ def train(*arguments: str) -> None:
       budget=        the most words that auto takes, from up to five of them (default: 60000)
       cap=           the most words of each supplement
       selection=     train on chosen sentences of the supplements, or of the pool
+      related=       languages, a genus or a family that are close to the target: Finnish,Karelian
+      glosses=       false ignores the glosses that sentences have
+      dictionary=    LIFT, a Toolbox lexicon, or a table of headword, pos, gloss and forms
+      text=          unannotated text of the language, in any format, up to 10 million words
       target_words=  train on a random sample of the target; likewise target_sentences=
       zero_shot=     true does not train on the target
       fine_tune=     false leaves out the last phase, on the target alone
@@ -38,6 +42,7 @@ def train(*arguments: str) -> None:
       model=         stack_lstm or graph
       delexicalize=  true reads the input's tags and no words
       pretrained=    a Hugging Face encoder's name or folder, for frozen features
+      base=          true, false or a base model's folder (default: true with recipe=default)
       init=          go on from a trained model
       folds=         cross-validate first, and list the likely slips in the annotation
       out=           the run's folder (default: runs/TARGET). The same command resumes it
@@ -94,8 +99,11 @@ def _print_plan(plan: "Plan", format: str) -> None:
     print_table(
         [{"role": role} | {k: each.get(k) for k in PLAN_COLUMNS} for role, each in roles if each]
     )
-    state = "is finished" if outline["finished"] else "would go"
-    print(f"The run {state} in {plan.out}.")
+    start = "the base model" if outline["base"] else plan.start.init or "nothing"
+    if outline["finished"]:
+        print(f"The run in {plan.out} is finished. It started from {start}.")
+    else:
+        print(f"The run will start from {start}, and go in {plan.out}.")
 
 
 def _print_results(results: dict[str, Any]) -> None:

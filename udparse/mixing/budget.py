@@ -21,7 +21,9 @@ def share_out(
     if not (best := [c for c in candidates[:MOST_SOURCES] if c.recommended]):
         return {}
     lowest = min(candidate.score for candidate in candidates if candidate.same_scheme)
-    floor = min(max(threshold, lowest - 1), best[-1].score)  # finite, whatever the threshold
+    floor = min(
+        max(threshold, lowest - 1), *(c.score for c in best)
+    )  # finite, whatever the threshold
     claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
     caps = _shared(budget, claims, {corpus: size(corpus) for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.credits import language
 from udparse.corpus.mixture import has_arcs
 from udparse.corpus.treebank import Treebank, no_training_set, split_of
 from udparse.errors import UserError
 from udparse.mixing.budget import MOST_SOURCES, share_out
 from udparse.mixing.library import Facts, Library
+from udparse.mixing.pool import worth_fetching
 from udparse.mixing.ranking import Candidate, create_scorer
 from udparse.mixing.request import Request, Supplement
 from udparse.mixing.schemes import same_scheme
@@ -74,7 +76,9 @@ class _Chooser:
         if pool and tree_words >= max(LARGE, request.budget / 2) and not request.target.zero_shot:
             note(f"{name} is large enough to train alone. To mix it, raise budget=.")
             return {}
-        ranking = self._with_usable_leaders(self.library.ranking(request, pool))
+        if advice := worth_fetching(request.related, [self.choice.treebank.train, *pool]):
+            note(advice)
+        ranking = self._with_usable_leaders(self._relatives_first(pool))
         if not ranking:
             note(
                 f"There is no pool of other treebanks, so {name} takes no supplement. For a pool, "
@@ -104,6 +108,16 @@ class _Chooser:
 
     def _size(self, corpus: Corpus) -> int:
         return min(self.library.facts(corpus).words, self.request.cap or self.request.budget)
+
+    def _relatives_first(self, pool: list[Corpus]) -> list[Candidate]:
+        """The user's word that a language is close counts for more than a score."""
+        relatives, others = [], []
+        for candidate in self.library.ranking(self.request, pool):
+            if candidate.same_scheme and language(candidate.corpus) in self.request.related:
+                relatives.append(replace(candidate, recommended=True))
+            else:
+                others.append(candidate)
+        return relatives + others
 
     def _with_usable_leaders(self, ranking: list[Candidate]) -> list[Candidate]:
         """Only those that might be taken are read."""

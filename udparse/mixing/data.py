@@ -1,7 +1,7 @@
 """From a choice of corpora to the very sentences that a run trains on."""
 
 import logging
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from random import Random
 
@@ -11,6 +11,7 @@ from udparse.corpus.identity import fingerprint, sentence_key
 from udparse.corpus.labels import BLANK
 from udparse.corpus.limits import require_tags
 from udparse.corpus.mixture import Mixture, has_arcs, subsample
+from udparse.corpus.seen import Seen
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, no_training_set
 from udparse.errors import UserError
@@ -30,7 +31,7 @@ class Learner:
 
     network: Architecture
     columns: frozenset[str]
-    seen: Collection[str]  # the fingerprints of what it was trained on before
+    seen: Seen  # what it was trained on before
 
     def can_use(self, sentence: Sentence) -> bool:
         if not self.network.has_arc_scorer:
@@ -145,12 +146,13 @@ def _only(corpus: Corpus, wanted: Callable[[Sentence], bool]) -> Corpus:
     return Corpus.of(corpus.name, filter(wanted, corpus.sentences))
 
 
-def _deal(target: Corpus, folds: int, seen: Collection[str], seed: int) -> list[set[str]]:
+def _deal(target: Corpus, folds: int, seen: Seen, seed: int) -> list[set[str]]:
     """What the network has `seen` before cannot be held out."""
     annotated = [s for s in target.sentences if has_arcs([s])] or target.sentences
-    new = sorted(set(map(fingerprint, annotated)).difference(seen))
+    unseen = [sentence for sentence in annotated if sentence not in seen]
+    new = sorted(set(map(fingerprint, unseen)))
     if len(new) < folds:
-        which = "annotated sentences that init= has not seen" if seen else "annotated sentences"
+        which = "annotated sentences" + " that init= has not seen" * (len(unseen) < len(annotated))
         raise UserError(f"folds={folds} needs as many {which}, and {target.name} has {len(new)}.")
     Random(seed).shuffle(new)
     return [set(new[fold::folds]) for fold in range(folds)]

@@ -37,6 +37,7 @@ class Request:
     pool: tuple[str, ...] | None
     licences: Licences
     exclude: tuple[str, ...]
+    related: tuple[str, ...]  # languages, as the catalogue names them
     scorer: dict[str, Any]
     selection: dict[str, Any]
     budget: int

@@ -12,10 +12,12 @@ from udparse.corpus import credits
 from udparse.corpus.columns import FIELDS
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import fingerprint
-from udparse.runs.plan import SEEN, Plan
+from udparse.corpus.seen import LISTS, is_base, make_filter
+from udparse.runs.plan import Plan
 from udparse.runs.records import printable
 
 CARD = "README.md"
+ROLES = ("target", "supplement", "base")
 SPLITS = {"dev": "Dev set", "test": "Test set", "folds": "Cross-validation"}
 SCORES = {
     "las": "LAS",
@@ -30,17 +32,41 @@ SCORES = {
 
 def provenance(plan: Plan) -> dict[str, Any]:
     """What the model is trained on, that of its start included. It holds no path and no text."""
-    mixture, train = plan.data.mixture, plan.choice.treebank.train
-    corpora = (
-        [_credit(plan, train, mixture.target, "target")] if train and mixture.target.words else []
-    )
+    earlier, mixture, train = plan.start.provenance, plan.data.mixture, plan.choice.treebank.train
+    if plan.start.base:
+        earlier = _as_base(earlier)
+    corpora = list(earlier.get("corpora", []))
+    if train and mixture.target.words:
+        corpora.append(_credit(plan, train, mixture.target, "target"))
     for whole, used in zip(plan.data.originals, mixture.supplements, strict=True):
         corpora.append(_credit(plan, whole, used, "supplement"))
-    found = {"udparse": version("udparse"), "corpora": [*plan.earlier.get("corpora", []), *corpora]}
-    for key, group in zip(SEEN, ([mixture.target], mixture.supplements), strict=True):
+    resources = list(earlier.get("resources", []))
+    for role, files in ("dictionary", plan.dictionaries), ("text", plan.texts):
+        for file in files:
+            digest = Corpus("", [file]).digest
+            resources.append({"name": printable(file.name), "sha256": digest, "role": role})
+    found = earlier | {"udparse": version("udparse"), "corpora": corpora, "resources": resources}
+
+    if plan.training.recipe.episodes:
+        return found | {
+            **{key: [] for key in LISTS},
+            "filter": make_filter(sentence for corpus in mixture.corpora for sentence in corpus),
+            "languages": sorted({each["language"] for each in corpora if each["language"]}),
+        }
+    for key, group in zip(LISTS, ([mixture.target], mixture.supplements), strict=True):
         fingerprints = {fingerprint(sentence) for corpus in group for sentence in corpus}
-        found[key] = sorted(fingerprints.union(plan.earlier.get(key, ())))
+        found[key] = sorted(fingerprints.union(earlier.get(key, ())))
     return found
+
+
+def _as_base(provenance: dict[str, Any]) -> dict[str, Any]:
+    """What a descendant keeps of a base's provenance. None of it is the descendant's own data."""
+    corpora = [*provenance.get("base", {}).get("corpora", []), *provenance["corpora"]]
+    return {
+        "base": {"corpora": corpora},
+        "filter": provenance.get("filter", ""),
+        "supplement_sentences": [each for key in LISTS for each in provenance.get(key, ())],
+    }
 
 
 def _credit(plan: Plan, whole: Corpus, used: Corpus, role: str) -> dict[str, Any]:
@@ -60,8 +86,9 @@ def model_card(
     provenance: dict[str, Any], results: dict[str, Any], columns: Collection[str]
 ) -> str:
     """A corpus that several trainings used is credited once."""
-    corpora = list({each["name"]: each for each in provenance["corpora"]}.values())
-    corpora.sort(key=lambda each: each["role"] != "target")
+    of_base = [each | {"role": "base"} for each in provenance.get("base", {}).get("corpora", [])]
+    corpora = list({each["name"]: each for each in of_base + provenance["corpora"]}.values())
+    corpora.sort(key=lambda each: ROLES.index(each["role"]))
     targets = [each for each in provenance["corpora"] if each["role"] == "target"]
     by_licence: dict[str | None, list[str]] = {}
     for each in corpora:
@@ -79,7 +106,9 @@ def model_card(
         target=targets[-1] if targets else None,
         version=provenance["udparse"],
         columns=[column.upper() for column in FIELDS if column in columns],
+        is_base=is_base(provenance),
         corpora=corpora,
+        resources={each["name"]: each["role"] for each in provenance["resources"]},
         languages={each.get("language") or each["name"] for each in corpora},
         by_licence=by_licence,
         terms=credits.terms,

@@ -11,17 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from udparse.corpus.columns import named_columns
+from udparse.corpus.corpus import Corpus
 from udparse.errors import UserError
 from udparse.mixing.selection import create_strategies
 from udparse.options import flatten
-from udparse.pipeline.folder import WEIGHTS, find_model
+from udparse.pipeline.folder import BASE, WEIGHTS
 from udparse.runs import folder
 from udparse.runs.plan import Plan
 from udparse.runs.settings import compose_settings
 
 # The keys that do not change the model, those that name data, and those that only choose it.
 INCIDENTAL = ("out", "threads", "device", "devices", "logger", "format", "dry_run", "sweep")
-NAMES = ("target", "dev", "test", "init", "supplements")
+NAMES = ("target", "dev", "test", "init", "base", "supplements", "dictionary", "text")
 CHOOSING = ("pool", "licences", "exclude", "scorer", "budget")
 PATHS = (*NAMES, "pretrained", "pool", "corpus")
 FORMAT_1_DEFAULTS = Path(__file__).with_name("format-1-defaults.json")
@@ -55,7 +56,10 @@ def differences(plan: Plan, out: Path) -> list[str]:
     stored = folder.read_json(out / folder.IDENTITY)
     if folder.is_format_1(out):
         return _format_1_differences(plan, out, stored["identity"])
-    if changed := _changed(stored["identity"], _identity(plan)):
+    changed = _changed(stored["identity"], _identity(plan))
+    if folder.is_finished(out):  # it stays so when a later udparse ships another base
+        changed = [key for key in changed if key != "the base model"]
+    if changed:
         return changed
     # Selecting is slow, and only a strategy that was edited can choose otherwise.
     edited = plan.request.selection and stored["strategies"] != _strategies(plan)
@@ -97,18 +101,33 @@ def _identity(plan: Plan) -> dict[str, Any]:
     keys = {k: v for k, v in plan.config.items() if k not in INCIDENTAL + NAMES + CHOOSING}
     chosen = plan.choice.supplements.items()
     supplements = [[plan.library.digest(corpus), each.weight, each.cap] for corpus, each in chosen]
-    return keys | _contents(plan) | {"the supplements": supplements}
+    start = plan.start
+    return (
+        keys
+        | _contents(plan)
+        | {
+            "the supplements": supplements,
+            "related": plan.training.related,
+            "dictionary": [Corpus("", [file]).digest for file in plan.dictionaries],
+            "text": [Corpus("", [file]).digest for file in plan.texts],
+            "base": "shipped" if start.wanted_base == BASE else _weights(start.wanted_base),
+            "the base model": _weights(start.base),
+        }
+    )
 
 
 def _contents(plan: Plan) -> dict[str, str | None]:
     treebank = plan.choice.treebank
     splits = {"target": treebank.train, "dev": treebank.dev, "test": treebank.test}
     found = {
-        f"the {name} data": split and plan.library.digest(split) for name, split in splits.items()
+        f"the {name} data": plan.library.digest(split) if split else None
+        for name, split in splits.items()
     }
-    if plan.training.init:
-        found["init"] = _hash((find_model(plan.training.init) / WEIGHTS).read_bytes())
-    return found
+    return found | {"init": _weights(plan.start.init)}
+
+
+def _weights(model: Path | None) -> str | None:
+    return _hash((model / WEIGHTS).read_bytes()) if model else None
 
 
 def _strategies(plan: Plan) -> str:
@@ -146,8 +165,7 @@ def _format_1_differences(plan: Plan, out: Path, identity: dict[str, Any]) -> li
         for old, new in _defaults_then_and_now()
     ]
     changed = min(by_recipe, key=len)
-    contents = {"init": None} | _contents(plan)
-    changed += [key for key, digest in contents.items() if identity.get(key) != digest]
+    changed += [key for key, digest in _contents(plan).items() if identity.get(key) != digest]
     if plan.settings.named_supplements and (out / folder.RESULTS).exists():
         used = folder.read_json(out / folder.RESULTS)["data"]["supplements"]
         digests = set(map(plan.library.digest, plan.choice.supplements))

@@ -1,13 +1,16 @@
 """A run's plan: all that is decided before any weight exists."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from udparse.corpus.corpus import Corpus
+from udparse.corpus.seen import Seen
 from udparse.errors import UserError
 from udparse.files import user_path
+from udparse.interlinear.dictionary import Entry, read_dictionary
 from udparse.mixing.choice import Choice, choose
 from udparse.mixing.data import Data, Learner, gather, is_foreseeable
 from udparse.mixing.library import Library
@@ -15,12 +18,11 @@ from udparse.mixing.ranking import create_scorer
 from udparse.mixing.request import Request
 from udparse.mixing.selection import create_strategies
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.folder import describe, find_model
+from udparse.pipeline.inputs import input_files
 from udparse.runs import folder
 from udparse.runs.recipe import Recipe, Training
-from udparse.runs.settings import Settings
-
-SEEN = ("target_sentences", "supplement_sentences")  # in a model's provenance
+from udparse.runs.settings import Settings, names
+from udparse.runs.start import Start, choose_start
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,15 @@ class Plan:
     request: Request
     choice: Choice
     training: Training
-    earlier: dict[str, Any]  # the provenance of the model that the run starts from
+    start: Start
+    dictionaries: list[Path]
+    texts: list[Path]
     library: Library
 
     @property
     def learner(self) -> Learner:
-        seen = {each for key in SEEN for each in self.earlier.get(key, ())}
-        return Learner(self.training.recipe.network, frozenset(self.training.recipe.columns), seen)
+        recipe = self.training.recipe
+        return Learner(recipe.network, frozenset(recipe.columns), Seen(self.start.provenance))
 
     @property
     def logger(self) -> dict[str, Any]:
@@ -58,6 +62,10 @@ class Plan:
     def data(self) -> Data:
         return gather(self.request, self.choice, self.learner, self.library)
 
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for file in self.dictionaries for entry in read_dictionary(file)]
+
     @property
     def config(self) -> dict[str, Any]:
         """The settings, with all that shapes the network moved into the recipe."""
@@ -73,16 +81,14 @@ class Plan:
     def describe(self) -> dict[str, Any]:
         """What a dry run prints. A finished run has had its data, whatever would be chosen now."""
         finished = folder.is_finished(self.out)
-        data = (
-            folder.read_json(self.out / folder.RESULTS)["data"]
-            if finished
-            else self.describe_data()
-        )
+        results = folder.read_json(self.out / folder.RESULTS) if finished else {}
+        data = results["data"] if finished else self.describe_data()
         return {
             "out": str(self.out),
             "finished": finished,
             "target": self.choice.treebank.name,
             "supplements": [each["name"] for each in data["supplements"]],
+            "base": results.get("base", False) if finished else bool(self.start.base),
             "seed": self.training.seed,
             "data": data,
         }
@@ -117,13 +123,15 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
     library, request = library or Library(), settings.request
     create_scorer(request.scorer)  # a mistake in a plugin's keys should not wait for the data
     create_strategies(request.selection, request.seed)
-    start = find_model(settings.init) if settings.init else None
-    old = describe(start) if start else None
+    start = choose_start(settings, request, library)
     training = Training(
-        recipe=_wired(settings, old),
+        recipe=_wired(settings, start.description if start.init else None),
         seed=settings.seed,
         fine_tune=settings.fine_tune,
-        init=settings.init,
+        init=str(start.init) if start.init else None,
+        base=str(start.base) if start.base else None,
+        glosses=settings.glosses,
+        related=list(request.related),
         device=settings.device,
         devices=settings.devices,
         threads=settings.threads,
@@ -133,11 +141,25 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
     choice = choose(request, library)
     usual = Path("runs", Path(choice.treebank.name).name)
     out = out or (user_path(settings.out) if settings.out else usual)
-    if start and start.resolve() in (out.resolve(), out.resolve() / folder.MODEL):
+    origin = start.init or start.base
+    if origin and origin.resolve() in (out.resolve(), out.resolve() / folder.MODEL):
         raise UserError(
-            f"init= is the model in {out}, which must stay as it is. Name another out=."
+            f"The run starts from the model in {out}, which must stay as it is. Name another out=."
         )
-    return Plan(settings, out, request, choice, training, old["provenance"] if old else {}, library)
+    dictionaries = _files("dictionary", map(user_path, names(settings.dictionary)))
+    texts = _files(
+        "text", (f for name in names(settings.text) for f in input_files(name, None, None))
+    )
+    return Plan(settings, out, request, choice, training, start, dictionaries, texts, library)
+
+
+def _files(key: str, paths: Iterable[Path]) -> list[Path]:
+    """They are read more than once, which a pipe cannot be."""
+    files = list(dict.fromkeys(paths))
+    for file in files:
+        if not file.is_file():
+            raise UserError(f"{key}={file} is not a file.")
+    return files
 
 
 def _wired(settings: Settings, old: dict[str, Any] | None) -> Recipe:

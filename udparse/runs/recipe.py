@@ -76,6 +76,7 @@ class Recipe:
     batch_exponent: float
     dropout_exponent: float
     most_passes: float
+    base: bool = False  # whether it starts from the base model unasked
     gloss_dropout: float = 0.0
     # Multiples of the learning rate, for the weights of the parts so named.
     rates: dict[str, float] = field(default_factory=dict)

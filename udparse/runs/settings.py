@@ -17,9 +17,10 @@ from pydantic import (
 
 from udparse.corpus.columns import named_columns
 from udparse.errors import UserError, unknown
-from udparse.mixing.pool import Licences
+from udparse.mixing.pool import Licences, relatives
 from udparse.mixing.request import Request, Supplement, Target
 from udparse.options import explained
+from udparse.pipeline.folder import BASE
 from udparse.runs.recipe import Recipe
 
 CONFIGS = "udparse_conf"
@@ -56,6 +57,10 @@ class Settings(Keys):
     selection: dict[str, Any]
     budget: PositiveInt
     cap: PositiveInt | None
+    related: Any
+    glosses: bool
+    dictionary: Any
+    text: Any
     target_sentences: PositiveInt | None
     target_words: PositiveInt | None
     zero_shot: bool
@@ -65,6 +70,7 @@ class Settings(Keys):
     columns: Any
     delexicalize: bool
     pretrained: str | None
+    base: bool | str | None = Field(union_mode="left_to_right")
     init: str | None
     folds: int | None = Field(ge=2)
     seed: int = Field(ge=0, lt=2**32)
@@ -107,16 +113,17 @@ class Settings(Keys):
         sample = self.target_sentences, self.target_words
         sample_seed = self.seed if any(sample) else 0
         # A trained model has had its supplements, unless the user asks for a new choice.
-        has_had_them = (
-            self.supplements == "auto" and self.init and not (self.pool or self.selection)
-        )
+        is_trained = self.init not in (None, BASE.name)
+        asks_anew = self.pool or self.selection or self.related
+        has_had_them = self.supplements == "auto" and is_trained and not asks_anew
         named = list(map(_supplement, self.named_supplements))
         return Request(
             target=Target(self.target, self.dev, self.test, *sample, sample_seed, self.zero_shot),
             supplements=self.supplements if self.takes_pool and not has_had_them else named,
-            pool=None if self.pool is None else tuple(map(str, _listed(self.pool))),
+            pool=None if self.pool is None else names(self.pool),
             licences=self.licences,
-            exclude=tuple(map(str, _listed(self.exclude))),
+            exclude=names(self.exclude),
+            related=relatives(names(self.related)),
             scorer=self.scorer,
             selection=self.selection,
             budget=self.budget,
@@ -148,6 +155,11 @@ def compose_settings(*overrides: str) -> Settings:
 def _supplement(entry: Any) -> Supplement:
     values = entry if isinstance(entry, dict) else {"corpus": str(entry)}
     return Supplement(**dict(SupplementKeys.of(values, "supplements.")))
+
+
+def names(value: Any) -> tuple[str, ...]:
+    """Of a key that takes one or several."""
+    return tuple(map(str, _listed(value)))
 
 
 def _listed(value: Any) -> list[Any]:

@@ -102,7 +102,7 @@ def canonical(settings: Settings) -> Settings:
     """Keys that act on supplements do nothing without one, so they make no second baseline."""
     if not is_baseline(settings):
         return settings
-    alone = {"supplements": "none", "cap": None, "selection": {}, "fine_tune": True}
+    alone: dict[str, Any] = {"supplements": "none", "cap": None, "selection": {}, "fine_tune": True}
     return settings.model_copy(update=alone)
 
 

@@ -17,6 +17,7 @@ from udparse.pipeline.confidence import probability
 from udparse.pipeline.parser import Analysis
 from udparse.runs.recipe import Training
 from udparse.training.fit import fit
+from udparse.training.resources import Resources
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,11 @@ Fold = list[tuple[Sentence, Analysis]]
 
 
 def cross_validate(
-    training: Training, mixture: Mixture, folds: list[set[str]], checkpoints: Path
+    training: Training,
+    mixture: Mixture,
+    folds: list[set[str]],
+    checkpoints: Path,
+    resources: Resources,
 ) -> Iterator[Fold]:
     """Each fold's sentences, as a parser trained on all the others analyses them."""
     for number, fingerprints in enumerate(folds, 1):
@@ -34,7 +39,7 @@ def cross_validate(
         held = [s for s in mixture.target.sentences if fingerprint(s) in fingerprints]
         rest = (s for s in mixture.target.sentences if fingerprint(s) not in fingerprints)
         without = replace(mixture, target=Corpus.of(mixture.target.name, rest))
-        parser, _ = fit(training, without, (), checkpoints / f"fold-{number}.ckpt")
+        parser, _ = fit(training, without, (), checkpoints / f"fold-{number}.ckpt", None, resources)
         yield list(zip(held, parser.analyse(held), strict=True))
 
 

@@ -51,8 +51,16 @@ def check(plan: Plan) -> None:
         print_ranking(choice.ranking, file=sys.stderr)
     for note in choice.notes:
         log.info("%s", note)
+    if plan.start.refusal:
+        log.warning("%s", plan.start.refusal)
+    if plan.entries:
+        log.info("The dictionary has %s entries.", f"{len(plan.entries):,}")
+    if plan.texts:
+        from udparse.mixing.text import require_within_limit
+
+        require_within_limit(plan.texts)
     corpora = plan.data.mixture.corpora
     if not choice.treebank.train and not plan.request.target.zero_shot:
         log.warning("Only the supplements are trained on. %s", no_training_set(choice.treebank))
-    if not plan.earlier and not any(has_arcs(corpus.sentences) for corpus in corpora):
+    if not plan.start.provenance and not any(has_arcs(corpus.sentences) for corpus in corpora):
         log.warning("There are no trees to learn from, so the model will only tag and lemmatise.")

@@ -9,20 +9,22 @@ import torch
 
 from udparse.corpus.checks import other_scheme
 from udparse.corpus.columns import FIELDS
-from udparse.corpus.identity import fingerprint
+from udparse.corpus.mixture import has_arcs
+from udparse.corpus.seen import Seen
 from udparse.corpus.sentence import Sentence
 from udparse.evaluation.scores import OPTIONAL, Counts, add_up, count, percentages
 from udparse.files import write_text
+from udparse.mixing import text
 from udparse.nn.store import save
-from udparse.pipeline.folder import find_model
 from udparse.pipeline.parser import Analysis, Parser
 from udparse.runs import folder
 from udparse.runs.card import CARD, model_card, provenance
-from udparse.runs.plan import SEEN, Plan
+from udparse.runs.plan import Plan
 from udparse.segmentation.segmenter import Segmenter
 from udparse.threads import limit_threads
 from udparse.training import calibration, folds
 from udparse.training.fit import fit
+from udparse.training.resources import Resources
 from udparse.training.tracking import tracking
 
 log = logging.getLogger(__name__)
@@ -34,14 +36,17 @@ def train_and_score(plan: Plan) -> dict[str, Any]:
     torch.set_num_threads(limit_threads(plan.training.threads))
     out, data, mixture = plan.out, plan.data, plan.data.mixture
     sizes = (f"{c.name} ({len(c.sentences):,} sentences)" for c in mixture.corpora if c.sentences)
-    log.info("Training on %s.", ", ".join(sizes))
+    log.info("Training on %s%s.", ", ".join(sizes), ", from the base model" * bool(plan.start.base))
+    segmenter = _segmenter(plan)
+    resources = _resources(plan, segmenter)
     learned_from = provenance(plan)
-    seen = {each for key in SEEN for each in learned_from[key]}
+    seen = Seen(learned_from)
     overlaps = {"dev": _overlap(data.dev, seen, "dev"), "test": _overlap(data.test, seen, "test")}
     whole_labels = other_scheme(mixture.target.sentences)
     results: dict[str, Any] = {
         "target": plan.choice.treebank.name,
         "supplements": [corpus.name for corpus in mixture.supplements],
+        "base": bool(plan.start.base),
         "seed": plan.training.seed,
         "score": plan.score,
         "main_score": "full_las" if whole_labels else "las",
@@ -50,12 +55,14 @@ def train_and_score(plan: Plan) -> dict[str, Any]:
 
     with tracking(plan.logger, out, plan.sweep, plan.config) as tracker:
         checkpoints = out / folder.CHECKPOINTS
-        held_out = list(folds.cross_validate(plan.training, mixture, data.folds, checkpoints))
+        held_out = list(
+            folds.cross_validate(plan.training, mixture, data.folds, checkpoints, resources)
+        )
         parser, details["curve"] = fit(
-            plan.training, mixture, data.dev, checkpoints / "last.ckpt", tracker
+            plan.training, mixture, data.dev, checkpoints / "last.ckpt", tracker, resources
         )
         parser.provenance = learned_from
-        parser.segmenter = _segmenter(plan)
+        parser.segmenter = segmenter
         parsed_dev = parser.analyse(data.dev)
         if parser.architecture.has_arc_scorer and "head" in parser.columns:
             pairs = [*zip(data.dev, parsed_dev, strict=True), *(p for f in held_out for p in f)]
@@ -66,8 +73,8 @@ def train_and_score(plan: Plan) -> dict[str, Any]:
         splits = ("dev", data.dev, parsed_dev), ("test", data.test, parser.analyse(data.test))
         for name, gold, analyses in splits:
             if parsed := [analysis.sentence for analysis in analyses]:
-                text = "".join(sentence.to_conllu() for sentence in parsed)
-                write_text(out / folder.PARSED / f"{name}.conllu", text)
+                lines = "".join(sentence.to_conllu() for sentence in parsed)
+                write_text(out / folder.PARSED / f"{name}.conllu", lines)
                 counts = list(map(count, gold, parsed))
                 results[name] = scores(add_up(counts)) | {"seen": overlaps[name]}
                 main = (each.score(results["main_score"]) for each in counts)
@@ -79,8 +86,17 @@ def train_and_score(plan: Plan) -> dict[str, Any]:
     return results | details
 
 
-def _overlap(split: Sequence[Sentence], seen: set[str], name: str) -> int:
-    if shared := sum(fingerprint(sentence) in seen for sentence in split):
+def _resources(plan: Plan, segmenter: Segmenter) -> Resources:
+    data = plan.data
+    treeless = [sentence for sentence in data.text.sentences if not has_arcs([sentence])]
+    if not plan.texts and not treeless:
+        return Resources(plan.entries)
+    words, glossary = text.read(plan.texts, segmenter, data.dev + data.test, treeless)
+    return Resources(plan.entries, words, glossary if plan.training.glosses else {})
+
+
+def _overlap(split: Sequence[Sentence], seen: Seen, name: str) -> int:
+    if shared := sum(sentence in seen for sentence in split):
         log.warning(
             "%d of the %s sentences are trained on too, which flatters the score.", shared, name
         )
@@ -99,10 +115,10 @@ def _scores(parser: Parser, main: str, counts: Counts) -> dict[str, Any]:
 def _segmenter(plan: Plan) -> Segmenter:
     """That of `init=` stays if it saw more sentences, and suits the target as well as a new one."""
     training, sentences = plan.training, plan.data.text.sentences
-    old = Segmenter.load(find_model(training.init)) if training.init else Segmenter()
+    old = Segmenter.load(plan.start.init) if plan.start.init else Segmenter()
     if not training.recipe.segmentation:
         return old
-    if len(sentences) < len(plan.earlier.get("target_sentences", ())):
+    if len(sentences) < len(plan.start.provenance.get("target_sentences", ())):
         new, held_out = Segmenter.learn(sentences[1::2], training.seed), sentences[::2]
         if old.words_found(held_out) >= new.words_found(held_out):
             return old
