@@ -39,6 +39,7 @@ def reread(sentences):
 def test_another_schemes_labels_are_read_as_typed_and_slips_in_ud_forgiven():
     assert reread(PRAGUE) == PRAGUE
     assert other_scheme(PRAGUE[:1])
+    assert other_scheme([Sentence.of("ab", (), [-1, 1], ["_", "comp:aux/m"])])
     unlabelled = [Sentence.of(["a"])] * 200
     assert reread(unlabelled + PRAGUE)[200:] == PRAGUE
 

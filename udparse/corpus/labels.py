@@ -33,7 +33,8 @@ def foreign(counts: Mapping[str, int], known: Collection[str] = RELATIONS) -> bo
     unknown = [label for label in counts if label != BLANK and universal(label) not in known]
     shares = [counts[label] / total for label in unknown]
     common = [share for share in shares if share > 1 / 20]
-    return (len(shares) > 3 and sum(shares) > 1 / 10) or (len(common) > 1 and sum(common) > 1 / 4)
+    many = len(shares) > 3 and sum(shares) > 1 / 10
+    return many or (len(common) > 1 and sum(common) > 1 / 4) or sum(shares) > 1 / 2
 
 
 @lru_cache(maxsize=4096)

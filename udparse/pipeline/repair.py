@@ -48,9 +48,10 @@ def repair(table: Ints, lengths: Ints, options: Options) -> None:
     for length in lengths:
         words = np.zeros((len(table), length + 1), np.int64)  # from 1, as the rules count
         _copy(table, first, words, 1, length)
-        if _repair_sentence(words, first - 1, options, np.int64(1)):  # type: ignore[arg-type]
-            # A given PUNCT with dependents must first become `punct`, though that makes faults.
-            _repair_sentence(words, first - 1, options, length)
+        # Failing all else tags come first: a given PUNCT becomes `punct` though it has dependents.
+        for tag_weight in (1, length):
+            if not _repair_sentence(words, first - 1, options, tag_weight):
+                break
         _reattach_punctuation(words, first - 1, options)
         _copy(words, 1, table, first, length)
         first += length
