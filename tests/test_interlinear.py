@@ -1,3 +1,4 @@
+import csv
 import io
 import os
 import random
@@ -120,6 +121,7 @@ FILES = {
     "bytes.db": TOOLBOX.replace("dog  -ERG", "dog   -ERG"),
     "leipzig.txt": LEIPZIG,
     "unnamed.txt": re.sub(r"\\([tmg])", r"\\x\1", LEIPZIG),
+    "unnamed-morphs.txt": TOOLBOX.replace("\\mb", "\\a").replace("\\ft ", "\\ft\xa0"),
     "no-blank-lines.txt": LEIPZIG.replace("\n\n", "\n"),
     "examples.csv": CLDF,
     "sheet.csv": SHEET,
@@ -128,6 +130,7 @@ FILES = {
     "tale.xml": FLEX.replace("<phrase ", "<word ").replace("</phrase>", "</word>"),
     "usual.eaf": nested("tx@A", "wd@A", "mb@A", "ge@A", "ft@A"),
     "spelt.eaf": nested("A_Transcription", "A_Words", "A_Morphemes", "A_Gloss", "FreeTranslation"),
+    "speaker.eaf": nested("Speaker 1", "spk1 words", "spk1 morphs", "spk1 gloss", "spk1 free"),
     "unnamed.eaf": nested("Ana", "eins", "zwei", "drei", "vier"),
     "from-flex.eaf": eaf(
         ("A_paragraph", None, [(0, 1900, "")]),
@@ -268,6 +271,12 @@ def test_a_tier_of_glosses_is_known_by_its_content_whatever_its_name(read):
     sentences = read("a.eaf", eaf(("tx", None, SPOKEN), ("wd", "tx", words), ("mb", "wd", glosses)))
     assert layer(sentences, "morph_gloss") == [gloss for gloss in GLOSSES if gloss]
     assert layer(sentences, "morphs") == [*words[0], *words[1]]
+
+
+def test_words_that_end_in_tone_numbers_are_no_ids(read):
+    tiers = ("one", None, [(0, 9, "tale.01")]), ("tx", "one", [["ma55", "lu21"]])
+    (sentence,) = read("a.eaf", eaf(*tiers))
+    assert (sentence.metadata["sent_id"], sentence.forms) == ("tale.01", ("ma55", "lu21"))
 
 
 def test_morphs_as_the_unit_are_the_words_of_a_multiword_token(read):
@@ -448,27 +457,47 @@ def test_predict_reads_toolbox_as_glossed_sentences_and_never_as_prose(cli, save
         assert all(sentence.has_tree for sentence in sentences)
 
 
-def test_no_word_or_gloss_of_a_real_file_is_lost(real):
-    """Every run of letters in the file's values is in the output, at least as often."""
-    files = sorted(real.iterdir())
-    assert len(files) >= 12
-    for path in files:
-        encoding = "cp1252" if path.suffix == ".db" else "utf-8"
-        text = path.read_text(encoding)
-        if path.suffix in (".eaf", ".flextext"):
-            elements = ElementTree.parse(path).iter()
-            text = " ".join(e.text or "" for e in elements if e.tag in ("item", "ANNOTATION_VALUE"))
-        elif path.suffix == ".csv":
-            text = text.partition("\n")[2].replace("\\t", " ")
-        else:
-            text = re.sub(r"(?m)^\\(_sh.*|\S+)", "", text)
-        sentences = list(formats.read(path, options={"encoding": encoding}))
-        # The copies in `# text` and `Gloss` must not make up for a loss elsewhere.
-        kept = re.sub(r"\tGloss=([^|\n]*)(?=.*MGloss=\1)(?!.*MType)", "\t", written(sentences))
-        kept = re.sub("(?m)^# text = .*", "", kept) if path.suffix == ".txt" else kept
-        assert not letters(text) - letters(kept), path.name
-        assert not any("misaligned" in sentence.metadata for sentence in sentences), path.name
+def values_in(path, tier=None):
+    """The text of a real file's tiers, or of those with one name, read without our readers."""
+    if path.suffix == ".eaf":
+        tiers = ElementTree.parse(path).iter("TIER")
+        return [" ".join(t.itertext()) for t in tiers if tier in (None, t.get("TIER_ID")[:2])]
+    if path.suffix == ".flextext":
+        return [item.text or "" for item in ElementTree.parse(path).iterfind(tier or ".//item")]
+    text = path.read_text("cp1252" if path.suffix == ".db" else "utf-8")
+    if path.suffix == ".csv":
+        rows = csv.DictReader(io.StringIO(text.replace("\\t", " ")))
+        return [cell for row in rows for name, cell in row.items() if tier in (None, name)]
+    fields = re.findall(r"(?s)\\([a-z]+)(.*?)(?=\n\\|$)", text)
+    return [value for marker, value in fields if tier in (None, marker)]
 
 
-def letters(text):
-    return Counter(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text)))
+def letters(texts):
+    return Counter(re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", " ".join(texts))))
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "glosses"),
+    [
+        ("apalai.flextext", ".//word/item[@type='txt']", ".//morph/item[@type='gls']"),
+        ("FullyAnalyzed.flextext", ".//word/item[@type='txt']", ".//morph/item[@type='gls']"),
+        ("Glossed.flextext", ".//word/item[@type='txt']", ".//morph/item[@type='gls']"),
+        ("Unglossed.flextext", ".//word/item[@type='txt']", ".//morph/item[@type='gls']"),
+        ("komnzo_test.eaf", "wd", "gl"),
+        ("ref_po_mb_ge_ps_ft_nt.eaf", "po", "ge"),
+        ("ref_tx_ft_wd_mb.eaf", "wd", "mb"),
+        ("totoli_test.eaf", "tx", "ge"),
+        ("examples.csv", "Primary_Text", "Gloss"),
+        ("lezgi.txt", "t", "g"),
+        ("pem_txt_sb.db", "t", "g"),
+        ("pem_txt_tb.txt", "tx", "ge"),
+    ],
+)
+def test_no_word_or_gloss_of_a_real_file_is_lost(real, name, words, glosses):
+    path = real / name
+    options = {"encoding": "cp1252"} if path.suffix == ".db" else {}
+    sentences = list(formats.read(path, options=options))
+    assert letters(forms(sentences)) == letters(values_in(path, words))
+    assert letters(layer(sentences, "morph_gloss")) == letters(values_in(path, glosses))
+    assert not letters(values_in(path)) - letters([written(sentences)])
+    assert not any("misaligned" in sentence.metadata for sentence in sentences)

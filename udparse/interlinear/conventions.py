@@ -10,7 +10,7 @@ from typing import NamedTuple
 # so `morph gloss` is a gloss. A single letter counts only as a whole name.
 NAMES = {
     "other": """nt note notes comment comments com cm cmt cmnt rem remarks nq ng np nd lit literal
-        lt cf hn type variant source language lang date dt media url title name graid refind
+        cf hn type variant language lang date dt media url title name graid refind
         gesture gestures phones ph lemma lx preface notas nota commentaire комментарий""",
     "start": "elanbegin begin start",
     "end": "elanend end",
@@ -98,6 +98,10 @@ def language_of(texts: Iterable[str], fewest: int = 1) -> str:
 
 
 def _role(words: list[str]) -> Convention:
+    """`speaker1_words` is a tier of words, but `speaker_id` names the speaker."""
+    rest = [word for word in words if word not in NAMES["speaker"].split()]
+    if rest != words and _role(rest).role not in ("", "id"):
+        return _role(rest)
     for role, names in NAMES.items():
         for rank, name in enumerate(names.split()):
             if name in words and (len(name) > 1 or len(words) == 1):

@@ -1,24 +1,25 @@
 """An ELAN file as it is built: trees of tiers, and trees of annotations on them."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from xml.etree.ElementTree import Element
 
 from udparse.errors import UserError
-from udparse.interlinear.opening import Node
-from udparse.interlinear.phrases import NOTHING
+from udparse.interlinear.opening import line_of
 
 MOST_DEPTH = 50
+EMPTY = re.compile(r"\*{3,}|<p:>")  # a gap, or a pause
 
 
 @dataclass(eq=False, slots=True)
 class Annotation:
     tier: "Tier"
     value: str
-    element: Node
+    element: Element
     start: int = 0  # in milliseconds; that of the annotation before it if it has none
     end: int = 0
     is_timed: bool = False
@@ -52,6 +53,23 @@ class Tier:
     def values(self) -> list[str]:
         return [annotation.value for annotation in self.annotations if annotation.value]
 
+    @property
+    def speaker(self) -> str:
+        names = (tier.participant or tier.name.partition("@")[2] for tier in reversed(self.lineage))
+        return next(filter(None, names), "")
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(
+            annotation.value for tier in self.family() for annotation in tier.annotations
+        )
+
+    @property
+    def dividers(self) -> list["Tier"]:
+        """The tiers that cut this one's annotations into parts."""
+        children = (child for member in self.family(dividing=False) for child in member.children)
+        return [child for child in children if child.divides and not child.is_empty]
+
     def family(self, dividing: bool = True) -> Iterator["Tier"]:
         """Itself and its descendants; without `dividing`, only those that match it one to one."""
         yield self
@@ -60,7 +78,7 @@ class Tier:
                 yield from child.family(dividing)
 
 
-def root_tiers(document: Node, path: Path) -> list[Tier]:
+def root_tiers(document: Element, path: Path) -> list[Tier]:
     constraints = {
         kind.get("LINGUISTIC_TYPE_ID"): kind.get("CONSTRAINTS")
         for kind in document.iter("LINGUISTIC_TYPE")
@@ -74,7 +92,7 @@ def root_tiers(document: Node, path: Path) -> list[Tier]:
     for element in document.iter("TIER"):
         under[element.get("PARENT_REF") or None].append(element)
 
-    def read(element: Node, parent: Tier | None) -> Tier:
+    def read(element: Element, parent: Tier | None) -> Tier:
         name, kind = element.get("TIER_ID", ""), element.get("LINGUISTIC_TYPE_REF", "")
         divides = constraints.get(kind) != "Symbolic_Association"
         tier = Tier(
@@ -82,7 +100,7 @@ def root_tiers(document: Node, path: Path) -> list[Tier]:
         )
         tier.lineage = [*parent.lineage, tier] if parent else [tier]
         if len(tier.lineage) > MOST_DEPTH:
-            raise UserError(f"{path}:{element.line}: tiers are nested over {MOST_DEPTH} deep.")
+            raise UserError(f"{path}:{line_of(element)}: tiers are nested over {MOST_DEPTH} deep.")
         tier.annotations = _annotations(element, tier, times)
         if parent:
             _attach(tier, parent)
@@ -91,19 +109,19 @@ def root_tiers(document: Node, path: Path) -> list[Tier]:
 
     roots = [read(element, None) for element in under.pop(None, [])]
     for parent, (orphan, *_) in under.items():
-        name = orphan.get("TIER_ID")
-        raise UserError(f"{path}:{orphan.line}: {parent}, the parent of tier {name}, is missing.")
+        cause = f"{parent}, the parent of tier {orphan.get('TIER_ID')}, is missing."
+        raise UserError(f"{path}:{line_of(orphan)}: {cause}")
     return roots
 
 
-def _annotations(element: Node, tier: Tier, times: dict[str | None, int]) -> list[Annotation]:
+def _annotations(element: Element, tier: Tier, times: dict[str | None, int]) -> list[Annotation]:
     annotations = []
     time = 0
     for inner in element.iterfind("ANNOTATION/*"):
         value = inner.findtext("ANNOTATION_VALUE", "").strip()
         first, last = inner.get("TIME_SLOT_REF1"), inner.get("TIME_SLOT_REF2")
         time = times.get(first, time)
-        annotation = Annotation(tier, "" if value == NOTHING else value, cast(Node, inner), time)
+        annotation = Annotation(tier, "" if EMPTY.fullmatch(value) else value, inner, time)
         annotation.end = times.get(last, time)
         annotation.is_timed = first in times and last in times
         annotations.append(annotation)

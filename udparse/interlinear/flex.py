@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
 from xml.etree.ElementTree import Element
 
-from udparse.interlinear.opening import Node, file_name, read_xml
+from udparse.interlinear.opening import file_name, line_of, read_xml
 from udparse.interlinear.phrases import BOUNDARIES, Phrase, Unit, add
 from udparse.interlinear.reader import Interlinear
 from udparse.interlinear.tiers import Tiers, columns
@@ -28,7 +27,7 @@ class Flex(Interlinear):
         phrases = [p for text in document.iter("interlinear-text") for p in _phrases(text)]
         words = [word for phrase in phrases for word in phrase.words]
         morphs = [morph for word in words for morph in word.morphs]
-        tiers.check_keys(name for part in [*phrases, *words, *morphs] for name in part.values)
+        tiers.check_keys(columns(p.values for level in (phrases, words, morphs) for p in level))
         _set_forms(words, "words", tiers)
         _set_forms(morphs, "morphs", tiers)
         for morph in morphs:
@@ -38,16 +37,16 @@ class Flex(Interlinear):
         return phrases
 
 
-def _phrases(text: Node) -> Iterator[Phrase]:
+def _phrases(text: Element) -> Iterator[Phrase]:
     about = _items(text, "")
     titles = [value for name, value in about.items() if name.startswith("title")]
     title = titles[0] if titles else text.get("guid", "text")
     for media in text.iter("media"):
         add(about, "media", file_name(media.get("location", "")))
-    yield Phrase(text.line, about, document=title)
+    yield Phrase(line_of(text), about, document=title)
     for paragraph in text.iter("phrases"):
         for index, element in enumerate(paragraph):  # some versions call a phrase a `word`
-            phrase = Phrase(cast(Node, element).line, _items(element, "phrase-"), document=title)
+            phrase = Phrase(line_of(element), _items(element, "phrase-"), document=title)
             for attribute, name in ATTRIBUTES.items():
                 add(phrase.values, name, element.get(attribute, ""))
             phrase.words = [_word(word) for word in element.iterfind("words/word")]

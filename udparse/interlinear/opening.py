@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
@@ -11,7 +11,7 @@ from udparse.corpus.reader import open_bytes
 from udparse.errors import UserError
 
 MOST_BYTES = 100_000_000  # unpacked; these files are read whole
-MARKER = re.compile(r"^[ \t\ufeff]*\\([^\s\\{}]+)(?:[ \t]|$)", re.MULTILINE)
+MARKER = re.compile(r"^(?:[^\S\n]|\ufeff)*\\([^\s\\{}]+)(?:[^\S\n]|$)", re.MULTILINE)
 
 
 class Field(NamedTuple):
@@ -22,6 +22,18 @@ class Field(NamedTuple):
 
 class Node(Element):
     line = 0
+
+
+class NeedsKey(UserError):
+    """A file that can be read once the user says more, as the example does."""
+
+    def __init__(self, message: str, example: str) -> None:
+        super().__init__(message)
+        self.example = example
+
+
+def line_of(element: Element) -> int:
+    return cast(Node, element).line
 
 
 def read_bytes(path: Path) -> bytes:
@@ -45,7 +57,7 @@ def read_text(path: Path, encoding: str | None) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
-def read_xml(path: Path, encoding: str | None, root: str) -> Node:
+def read_xml(path: Path, encoding: str | None, root: str) -> Element:
     """XML names its own encoding, unless the user knows better."""
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import DefusedXMLParser
@@ -88,9 +100,10 @@ def require_size(path: Path, size: int) -> None:
 
 
 def _encoding_error(path: Path, index: int, encoding: str | None) -> UserError:
-    return UserError(
+    return NeedsKey(
         f"{path}:{index + 1}: the file is not {encoding or 'UTF-8'}. Name its encoding, "
-        "such as encoding=cp1252 (Western Windows), cp1251 (Cyrillic) or utf-16."
+        "such as encoding=cp1252 (Western Windows), cp1251 (Cyrillic) or utf-16.",
+        "encoding=cp1252",
     )
 
 

@@ -13,7 +13,7 @@ EDGES = regex.compile(rf"({OPENING}*+)(.*?)((?<!{CLOSING}){CLOSING}*+)", regex.V
 MARK = regex.compile(r"(.)\1*")
 OPENS = regex.compile(rf"{OPENING}+", regex.V1)
 CLOSES = regex.compile(rf"{CLOSING}+", regex.V1)
-BRACKETS = "()", "[]", "{}"
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 
 def with_punctuation_apart(word: Unit) -> Iterator[Unit]:
@@ -22,7 +22,7 @@ def with_punctuation_apart(word: Unit) -> Iterator[Unit]:
         yield word
         return
     before, core, after = edges.groups()
-    for opening, closing in BRACKETS:  # as in `(a)ip`
+    for opening, closing in BRACKETS.items():  # as in `(a)ip`
         if before.endswith(opening) and core.count(closing) > core.count(opening):
             before, core = before[:-1], opening + core
         if after.startswith(closing) and core.count(opening) > core.count(closing):

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Literal
 
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
+from udparse.interlinear.opening import NeedsKey
 from udparse.interlinear.phrases import Phrase
 from udparse.interlinear.sentences import sentences_of
 from udparse.interlinear.tiers import Tiers
@@ -41,7 +43,11 @@ class Interlinear:
         if self.language and not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", self.language):
             raise UserError(f"language must be a code such as en, not '{self.language}'.")
         tiers = Tiers(path, {role: getattr(self, role) for role in ROLES}, self.language)
-        phrases = self.phrases(path, tiers)
+        try:
+            phrases = self.phrases(path, tiers)
+        except NeedsKey as error:  # other commands do not have these keys
+            keys = f"input={shlex.quote(str(path))} output=text.conllu {error.example}"
+            raise UserError(f"{error} For example:\n  udparse convert {keys}") from None
         log.info("Reading %s with %s", path, tiers.summary() or "no tiers")
         faults = [fault for phrase in phrases for fault in phrase.faults]
         for line, cause in faults[:MOST_WARNINGS]:

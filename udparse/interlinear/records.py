@@ -42,7 +42,10 @@ def _layout(records: Sequence[Record], tiers: Tiers, is_loose: bool) -> Layout:
     morphs = tiers.choose("morphs", names)
     words = tiers.choose("words", names) or _named_text(lines, names, morphs, tiers)
     if not words and not morphs:
-        words, morphs = _unnamed_text(lines, names, tiers)
+        words = _unnamed_text(lines, names, tiers)
+    if not morphs:
+        segmented = [name for name in tiers.having("", names) if _segments(lines, words, name)]
+        morphs = tiers.take("morphs", segmented[0]) if segmented else ""
     bundles = [
         {name: field.value for name, field in bundle.items()}
         for record in records
@@ -78,8 +81,8 @@ def _named_text(lines: list[dict[str, str]], names: list[str], morphs: str, tier
     return tiers.likeliest("text", best) if best[1:] else "".join(best)
 
 
-def _unnamed_text(lines: list[dict[str, str]], names: list[str], tiers: Tiers) -> tuple[str, str]:
-    """The lines of words and of morphs, where only their place above the glosses shows them."""
+def _unnamed_text(lines: list[dict[str, str]], names: list[str], tiers: Tiers) -> str:
+    """The line of words, where only its place above the glosses shows it."""
     values = columns(lines)
     unnamed = [name for name in tiers.having("", names) if not "".join(values[name]).isdigit()]
     glosses = tiers.having("gloss", names) or [n for n in unnamed if has_labels(values[n])]
@@ -87,15 +90,17 @@ def _unnamed_text(lines: list[dict[str, str]], names: list[str], tiers: Tiers) -
     if glosses:
         earlier = [name for name in unnamed if names.index(name) < names.index(glosses[0])]
         above = [name for name in earlier if _aligned(lines, name, glosses[0]) > 0.5]
-    if len(above) == 1:
-        return above[0], ""
-    if len(above) == 2 and resembles(_pairs(lines, *above)):
-        first, second = (" ".join(values[name]) for name in above)
-        if second.count("-") > first.count("-"):
-            return above[0], tiers.take("morphs", above[1])
+    if len(above) == 1 or (len(above) == 2 and _segments(lines, *above)):
+        return above[0]
     if not names:
         raise UserError(f"{tiers.path} has no text.")
     raise tiers.ambiguity("text", above or unnamed or names)
+
+
+def _segments(lines: list[dict[str, str]], words: str, name: str) -> bool:
+    """Whether a line is the words again, cut into morphs."""
+    pairs = _pairs(lines, words, name)
+    return sum(b.count("-") - a.count("-") for a, b in pairs) > 0 and resembles(pairs)
 
 
 def _pairs(lines: Sequence[dict[str, str]], first: str, second: str) -> list[tuple[str, str]]:

@@ -39,7 +39,7 @@ def sentences_of(phrases: Iterable[Phrase], by_morph: bool) -> Iterator[Sentence
         words = _words(phrase)
         if not words:
             prefix = "untranscribed_" if phrase.id or phrase.notes else "doc_"
-            waiting += [(prefix + key, value) for key, value in notes]
+            waiting += [(prefix + key, value) for key, value in [("id", phrase.id), *notes]]
             continue
         if held:
             yield held
@@ -78,7 +78,7 @@ def _name_parts(tier: str) -> list[str]:
 
 
 def _words(phrase: Phrase) -> list[Unit]:
-    words = []
+    words: list[Unit] = []
     for word in phrase.words or map(Unit, phrase.text.split()):
         word.form = _tidy(word.form)
         is_analysed = word.gloss or any(morph.form or morph.gloss for morph in word.morphs)

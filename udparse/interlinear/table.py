@@ -17,7 +17,7 @@ from udparse.interlinear.tiers import Tiers
 
 ITEM_ROLES = "words", "morphs", "gloss", "category"
 TAB = re.compile(r"\t|\\t")  # CLDF puts either between a cell's words
-META_LANGUAGE = "Meta_Language_ID"
+META_LANGUAGE = re.compile(r"(?i)meta.?language.?id")
 
 
 class Table(Interlinear):
@@ -83,7 +83,8 @@ def _fields(rows: list[Row], tiers: Tiers) -> Iterator[Field]:
 
 def _name_the_language(phrase: Phrase) -> None:
     """CLDF says row by row what language a translation is in."""
-    code = CODES.get(phrase.values.get(META_LANGUAGE, "").lower())
+    named = [value for name, value in phrase.values.items() if META_LANGUAGE.fullmatch(name)]
+    code = CODES.get("".join(named).lower())
     for index, (key, value) in enumerate(phrase.notes):
         if code and key.startswith("text_"):
             phrase.notes[index] = f"text_{code}", value

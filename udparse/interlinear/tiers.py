@@ -15,6 +15,7 @@ from udparse.interlinear.conventions import (
     convention,
     language_of,
 )
+from udparse.interlinear.opening import NeedsKey
 from udparse.interlinear.phrases import LABEL, Phrase, Unit
 
 SAMPLE = 200  # the values that a tier is judged by
@@ -72,9 +73,10 @@ class Tiers:
         return name
 
     def ambiguity(self, role: str, names: Sequence[str]) -> UserError:
-        return UserError(
+        return NeedsKey(
             f"{self.path}: it is not clear what holds the {role}. The candidates are "
-            f"{listed(names)}. Name one, as in {role}={_typed(names[0])}."
+            f"{listed(names)}. Name one with {role}=.",
+            f"{role}={_typed(names[0])}",
         )
 
     def summary(self) -> str:
