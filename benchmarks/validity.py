@@ -43,7 +43,8 @@ def parsers(treebank: Path) -> dict[str, Parser]:
     """One network, trained on the treebank alone, under each way of decoding."""
     out = WORK / f"validity-{treebank.name}"
     if not (out / "results.json").exists():
-        keys = f"target={treebank}", "supplements=none", "test=none", "threads=1", f"out={out}"
+        alone = "supplements=none", "base=false"
+        keys = f"target={treebank}", *alone, "test=none", "threads=1", f"out={out}"
         measure("udparse", "train", *keys)
     parser = udparse.load(out, "cpu")
     ways = {}
