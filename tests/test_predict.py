@@ -11,6 +11,7 @@ import conllu
 import pytest
 
 import udparse
+from udparse.corpus.seen import make_filter
 from udparse.corpus.treebank import find
 from udparse.segmentation.segmenter import Segmenter
 
@@ -204,3 +205,14 @@ def test_contractions_in_given_tokens_are_expanded_on_request(predict, trained, 
     keys = "Vai do mar .\n", "input_format=tokens", f"model={model}"
     assert "2-3\tdo\t" not in predict(*keys).out
     assert "2-3\tdo\t" in predict(*keys, "expand=true").out
+
+
+def test_a_base_model_says_what_to_expect(predict, trained, tmp_path):
+    description = shutil.copytree(trained / "model", tmp_path / "base") / "model.json"
+    stored = json.loads(description.read_bytes())
+    stored["provenance"] |= {"languages": [], "filter": make_filter(find(str(TEST)).corpus)}
+    description.write_text(json.dumps(stored), encoding="utf-8")
+    base = f"model={description.parent}"
+    assert "flatters any score" in predict(TEST.read_bytes(), base).err
+    assert "Correct a few sentences" in predict(ODD, base).err
+    assert not predict(TEST.read_bytes()).err

@@ -1,4 +1,17 @@
+"""`udparse predict`."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
 from udparse.cli.parsing import open_parsing
+from udparse.corpus.seen import Seen, is_base
+from udparse.corpus.sentence import Sentence
+
+log = logging.getLogger(__name__)
+
+LOOKED_UP = 200  # sentences, among those that the base model was trained on
 
 
 def predict(
@@ -21,7 +34,7 @@ def predict(
     comes out as it went in, but for DEPS and empty nodes, which go with the old tree.
 
     Keys:
-      model=       a run's folder, or its model/
+      model=       a run's folder, its model/, or base for the model that comes with udparse
       input=       a file, a folder or a glob (default: standard input)
       output=      a file (default: standard output); one that holds other work is set aside
       overwrite=true
@@ -57,6 +70,19 @@ def predict(
         threads=threads,
         device=device,
     ) as parsing:
-        parser, sentences = parsing.parser, parsing.sentences
+        parser = parsing.parser
+        opening = list(islice(parsing.sentences, LOOKED_UP))
+        _note_what_to_expect(parser.provenance, opening)
+        sentences = chain(opening, parsing.sentences)
         for sentence in parser.stream(sentences, keep, confidence, parsing.workers, columns):
             parsing.write(sentence)
+
+
+def _note_what_to_expect(provenance: Mapping[str, Any], opening: Sequence[Sentence]) -> None:
+    if Seen(provenance).by_base(opening):
+        log.warning("The base model was trained on some of this input, which flatters any score.")
+    elif is_base(provenance):
+        log.warning(
+            "The base model is not trained for your language, so expect a wrong head or label on "
+            "most words, and on fewer with glosses. Correct a few sentences, then `udparse train`."
+        )
