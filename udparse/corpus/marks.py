@@ -7,8 +7,9 @@ of those, and the marks of a changed arc lapse. It is *checked* when `unmarked` 
 
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import NO_HEAD, Sentence
@@ -24,7 +25,7 @@ RECORD = "# guessed ="  # such as `DET|2|det` for each word, with `_` for what w
 RECORDED = ("upos", "head", "deprel")
 ARC = frozenset({"head", "deprel"})
 
-Cells = dict[str, str]  # some of a word's RECORDED columns
+Cells = Mapping[str, str]  # some of a word's RECORDED columns
 
 
 def with_marks(
@@ -42,7 +43,9 @@ def with_marks(
 
     earlier, earlier_doubts = confidences(source), highlighted(source)
     confidence: dict[int, float] = {}
-    doubts, record, any_new = set(), [], False
+    doubts: set[int] = set()
+    record: list[Cells] = []
+    any_new = False
     words = zip(_cells(source), _cells(parsed), _guesses(source), strict=True)
     for word, (before, after, guess) in enumerate(words, 1):
         new = {name for name in after if name in rewritten or name not in before}
@@ -149,7 +152,7 @@ def _guesses(sentence: Sentence) -> list[Cells]:
         ]
     if len(record) != len(words):  # a person has split or joined words
         return [{} for _ in words]
-    guesses = []
+    guesses: list[Cells] = []
     for guess, cells in zip(record, words, strict=True):
         standing = dict(guess.items() & cells.items())
         corrected = (guess.keys() & cells.keys()) - standing.keys()
@@ -167,9 +170,13 @@ def _changed_arcs(sentence: Sentence) -> set[int]:
 
 def _cells(sentence: Sentence) -> list[Cells]:
     """Each word's recorded columns that are not blank, spelt as the record spells them."""
-    heads = (BLANK if head == NO_HEAD else str(head) for head in sentence.heads)
-    rows = zip(sentence.upos, heads, sentence.deprels, strict=True)
-    return [_named([re.sub(r"[\s|]", "_", cell) for cell in row]) for row in rows]
+    return list(map(_word_cells, sentence.upos, sentence.heads, sentence.deprels))
+
+
+@lru_cache(maxsize=1 << 14)
+def _word_cells(tag: str, head: int, relation: str) -> Cells:
+    row = tag, BLANK if head == NO_HEAD else str(head), relation
+    return _named([re.sub(r"[\s|]", "_", cell) for cell in row])
 
 
 def _record(sentence: Sentence) -> list[Cells] | None:

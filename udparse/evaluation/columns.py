@@ -34,9 +34,16 @@ class Columns(NamedTuple):
         for head, relation in zip(sentence.heads, relations, strict=True):
             if relation in FUNCTION_RELATIONS and head > 0:
                 function_words[head - 1] += 1
-        tags = sentence.upos, sentence.xpos, list(map(_features, sentence.feats))
-        arcs = relations, sentence.deprels, function_words, sentence.heads
-        return cls(sentence.lemmas, *tags, *arcs)
+        return cls(
+            lemmas=sentence.lemmas,
+            upos=sentence.upos,
+            xpos=sentence.xpos,
+            feats=list(map(_features, sentence.feats)),
+            relations=relations,
+            labels=sentence.deprels,
+            function_words=function_words,
+            heads=sentence.heads,
+        )
 
 
 _relation = lru_cache(maxsize=4096)(universal)
