@@ -350,6 +350,12 @@ def test_a_folder_of_texts_is_a_corpus_and_converts_with_distinct_ids(cli, saved
     assert ids == ["1", "2", "b-1", "b-2"]
 
 
+def test_a_corpus_reads_a_text_and_warns_of_it_once(saved, caplog):
+    corpus = Corpus("a", [saved("a.txt", LEIPZIG.replace("dog-ERG ", ""))])
+    assert list(corpus) == list(corpus)
+    assert caplog.text.count("a.txt:3: misaligned") == 1
+
+
 def test_convert_shows_what_it_took_and_keys_override_it(cli, saved):
     other = "gn@A", "mb@A", ["anjing", "-ERG", "3SG-", "salak", "-PST", "dia", "tidur"]
     path = saved("a.eaf", nested("tx@A", "wd@A", "mb@A", "ge@A", "ft@A", other))
@@ -415,6 +421,7 @@ def test_a_workbook_is_read_from_its_sheet_of_examples(tmp_path):
         ("a.txt", "\\lx kurö\n\\ps n\n\\ge dog\n", "is a lexicon"),
         ("a.csv", CLDF.replace("The dog", "Oh, the dog"), "a.csv:2: 7 cells under 6"),
         ("a.csv", CLDF.replace("The dog", '"The dog'), "a.csv:2: a quote is not closed"),
+        ("a.eaf", "", "a.eaf is empty"),
         ("a.xlsx", "text", "not a whole Excel workbook"),
     ],
     ids=lambda value: value[:8],

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from udparse.corpus.formats import read
+from udparse.corpus.formats import CONLLU, format_of, read
 from udparse.corpus.reader import Report, open_bytes, refuse
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.trees import tree_problems
@@ -35,7 +35,7 @@ class Corpus:
 
     def read(self, report: Report = refuse) -> Iterator[Sentence]:
         """The sentences, with each fault in their structure passed to `report`."""
-        if self._piped and "sentences" not in vars(self):
+        if self._is_read_once and "sentences" not in vars(self):
             self.sentences = tuple(self.stream(report))
         yield from self.sentences if "sentences" in vars(self) else self.stream(report)
 
@@ -47,9 +47,10 @@ class Corpus:
                     report(problem)
                 yield sentence
 
-    @property
-    def _piped(self) -> bool:
-        return not all(file.is_file() for file in self.files)
+    @cached_property
+    def _is_read_once(self) -> bool:
+        """A pipe cannot be read again, and other formats than CoNLL-U are read whole anyway."""
+        return any(not f.is_file() or format_of(f) not in (CONLLU, None) for f in self.files)
 
     @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
@@ -67,7 +68,7 @@ class Corpus:
         `tidy_digest`.
         """
         digest = hashlib.sha256()
-        if self._piped or not self.files:
+        if self._is_read_once or not self.files:
             for sentence in self:
                 digest.update(sentence.to_conllu().encode())
         else:

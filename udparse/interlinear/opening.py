@@ -40,6 +40,8 @@ def read_bytes(path: Path) -> bytes:
     with open_bytes(path) as stream:
         data = stream.read(MOST_BYTES + 1)
     require_size(path, len(data))
+    if not data.strip():
+        raise UserError(f"{path} is empty.")
     return data
 
 

@@ -34,7 +34,7 @@ def read_rows(path: Path, encoding: str | None, known: Known) -> list[Row]:
         raise UserError(f"{path}:{header_line}: two columns are named {twice}. Rename one.")
     rows = []
     for line, cells in table:
-        if line <= header_line or cells == header or not "".join(cells).strip():
+        if line <= header_line or cells == header or not "".join(cells).strip().strip("`"):
             continue
         if "".join(cells[len(names) :]).strip():
             raise UserError(
