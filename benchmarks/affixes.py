@@ -41,13 +41,13 @@ def as_gold(sentence: Sentence) -> Sentence:
 
 
 def lookup(train: Sequence[Sentence]) -> Segmenter:
-    """Each known token's commonest analysis. With no weights, no guess is ever trusted."""
+    """Each known token's commonest analysis. Its one weight rules out every guess."""
     atoms, token_ends, analyses, _ = examples(train)
     counts = defaultdict(Counter)
     for token, analysis in zip(atoms.joined(token_ends).units, analyses, strict=True):
         counts[token.lower()][analysis] += 1
     known = {token: [found.most_common(1)[0][0]] for token, found in counts.items()}
-    return Segmenter(multiwords=Multiwords(known))
+    return Segmenter(multiwords=Multiwords(known, {"": -99.0}))
 
 
 def segmented(system: str, train: Sequence[Sentence], texts: list[str]) -> list[Sentence]:
@@ -58,6 +58,7 @@ def segmented(system: str, train: Sequence[Sentence], texts: list[str]) -> list[
 
 
 def main(folder: Path) -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
     table, gold = Table("affixes"), WORK / "affixes.gold"
     files = sorted(folder.glob("*.conllu"))
     sentences = [sentence for file in files for sentence in read(file)]

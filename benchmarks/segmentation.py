@@ -77,6 +77,7 @@ def scores(gold: Path, found: str) -> dict[str, float]:
 
 
 def main(systems: Sequence[str]) -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
     table = Table("segmentation")
     for code in TREEBANKS:
         treebank = find(code)

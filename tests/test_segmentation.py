@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import re
 import subprocess
@@ -7,11 +8,14 @@ import unicodedata
 from dataclasses import replace
 from io import StringIO
 from itertools import count, islice
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from udparse.corpus.bound import with_bound_words
 from udparse.corpus.limits import require_within_limits
 from udparse.corpus.reader import parse
 from udparse.corpus.sentence import Sentence
@@ -105,11 +109,72 @@ def galician():
         ("他来。「好。」她走。", "他 来 。 / 「 好 。 」 / 她 走 。"),
         ("ไป\u200bมา ok\u200bgo", "ไป\u200b มา ok\u200b go"),
         ("वह आया। हम गए।", "वह आया । / हम गए ।"),
+        ("See NOTES.TXT, a.example or p.3 Below.", "See NOTES . TXT , a.example or p . 3 Below ."),
+        ("Use TNF-α; Then rest; Go.", "Use TNF-α ; Then rest ; Go ."),
+        ("They speak !Xóõ and ma?a.", "They speak ! Xóõ and ma ? a ."),
+        ("Ein- und Ausgang, Par~ Paris, pal -eka", "Ein- und Ausgang , Par~ Paris , pal -eka"),
     ],
 )
 def test_general_rules(text, expected):
     expected = expected or "See ( https://a.example/b?c=1 ) , or me@a.example ."
     assert forms(Segmenter(), text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Está listo?Espero que si.Marchamos xa.",
+            "Está listo ? / Espero que si . / Marchamos xa .",
+        ),
+        ("Vai (xa.)¿Vén? Dixo «non!»Foi.", "Vai ( xa . ) / ¿ Vén ? / Dixo « non ! » / Foi ."),
+        ("ሰላም፡ነው።እንዴት፡ነህ፧", "ሰላም ፡ ነው ። / እንዴት ፡ ነህ ፧"),
+        ("वह आया।हम गए।", "वह आया । / हम गए ।"),
+        ("هل جاء؟نعم جاء.ثم ذهب.", "هل جاء ؟ / نعم جاء . / ثم ذهب ."),
+        ("É vella.[3] Ten porto.[4][a] Vai.", "É vella . [ 3 ] / Ten porto . [ 4 ] [ a ] / Vai ."),
+        ("É vella.¹² Ten porto.4 Vai!* Si.", "É vella . ¹² / Ten porto . 4 / Vai ! * / Si ."),
+        ("É «vella.»[nota 2] Ten un.", "É « vella . » [ nota 2 ] / Ten un ."),
+        ("他来。[1]她走。", "他 来 。 [ 1 ] / 她 走 。"),
+        ("Πού είσαι; Είμαι εδώ\u037e Ναι.", "Πού είσαι ; / Είμαι εδώ \u037e / Ναι ."),
+        ("Նա եկավ: Մենք գնացինք:", "Նա եկավ : / Մենք գնացինք :"),
+        ('צה״ל וגם צה"ל וג׳ק "באו".', 'צה״ל וגם צה"ל וג׳ק " באו " .'),
+        ("Ինչո՞ւ եկար։", "Ինչո՞ւ եկար ։"),
+        ("O‘zbekiston ‘go‘zal’ col·lecció ma˥˩.", "O‘zbekiston ‘ go‘zal ’ col·lecció ma˥˩ ."),
+    ],
+)
+def test_stops_and_marks_of_any_script_with_or_without_training(galician, text, expected):
+    assert forms(Segmenter(), text) == expected
+    assert forms(galician, text) == expected
+
+
+@pytest.mark.parametrize("stop", ["።", "|"])
+def test_a_treebank_with_no_spaces_teaches_its_stop(stop):
+    lines = [f"{a}+፡+{b}+{stop}+" for a in ("ልጁ", "እሷ", "ውሻው") for b in ("መጣ", "ሄደ", "በላ")]
+    found = forms(learned(*lines), f"ልጁ፡መጣ{stop}መምህሩ፡ሄደ{stop}ሰውዬው፡ተኛ{stop}")
+    assert found == f"ልጁ ፡ መጣ {stop} / መምህሩ ፡ ሄደ {stop} / ሰውዬው ፡ ተኛ {stop}"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n  "])
+@pytest.mark.parametrize(
+    "text", ["他在大學學習歷史，“很好”。她在2020年來。", "コーヒーを飲む。", "ไปโรงเรียน"]
+)
+def test_a_line_may_wrap_anywhere_in_a_script_without_spaces(text, line_end):
+    segmenter = learned(*["他+在+大學+學習+歷史+。+"] * 3)
+    whole = [(s.forms, s.comments) for s in segmenter.split([text])]
+    for at in range(1, len(text)):
+        if re.fullmatch("[0-9]{2}|.[\u0e31-\u0e3a]", text[at - 1 : at + 1]):
+            continue
+        wrapped = text[:at] + line_end + text[at:]
+        sentences = list(segmenter.split([wrapped]))
+        assert [(s.forms, s.comments) for s in sentences] == whole
+        assert rebuilt(conllu(sentences)) == wrapped
+        assert all(s.text == s.metadata["text"] for s in sentences)
+
+
+def test_other_line_breaks_stay_spaces():
+    (sentence,) = Segmenter().split(["한국\n사람 a\n中 exam\xad\nple"])
+    assert sentence.text == "한국 사람 a 中 exam\xadple"
+    assert forms(Segmenter(), "他在\n大學", "lines") == "他 在 / 大 學"
 
 
 def test_lines_and_tokens_keep_what_is_given(galician):
@@ -128,12 +193,25 @@ def test_comments():
     ]
 
 
+def ids(text):
+    return [sentence.metadata["sent_id"] for sentence in Segmenter().split([text])]
+
+
+def test_ids_differ_between_texts_and_stay_for_the_same_text(monkeypatch):
+    story = "Érase unha vez. O can\ncome.\n\nFin."
+    assert not set(ids(story)) & set(ids(story.replace("Fin", "Máis")))
+    assert ids(story) == ids(unicodedata.normalize("NFD", story.replace("\n", "\r\n")))
+    monkeypatch.setattr(writing, "PASSAGE", 10)
+    assert not set(ids(f"Hoxe chove moito. {story}")) & set(ids(f"Onte choveu moito. {story}"))
+
+
 @given(texts, st.sampled_from(KINDS))
 def test_the_text_can_be_rebuilt(galician, text, kind):
     sentences = list(galician.split([text], kind))
     output = conllu(sentences)
     assert rebuilt(output) == (text if text.replace("\ufeff", "").strip() else "")
     assert list(parse(StringIO(output))) == sentences
+    assert all(f"# text = {sentence.text}" in sentence.comments for sentence in sentences)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -158,6 +236,27 @@ def test_an_endless_line_streams_within_the_limits(galician, monkeypatch, piece,
     for sentence in sentences:
         require_within_limits(sentence)
     assert rebuilt(conllu(sentences)) == text
+
+
+def test_an_endless_address_is_a_few_words():
+    text = "http://a" * 125_000
+    words = [form for sentence in Segmenter().split([text]) for form in sentence.forms]
+    assert "".join(words) == text
+    assert len(words) == 101
+
+
+@pytest.mark.parametrize(
+    "piece", ["a" * 18 + "\n\n", "a" + " " * 17 + "\n\n", "http://a", "a.[1]", " "]
+)
+def test_no_text_is_read_more_than_a_few_times(monkeypatch, piece):
+    sizes, scan = [], module.scan
+    monkeypatch.setattr(module, "BLOCK", 2048)
+    monkeypatch.setattr(
+        module, "scan", lambda text, how: sizes.append(len(text)) or scan(text, how)
+    )
+    text = piece * (30_000 // len(piece))
+    list(Segmenter().split([text]))
+    assert sum(sizes) <= 4 * len(text)
 
 
 def test_conventions_are_learned():
@@ -186,6 +285,68 @@ def test_affixes_split_unknown_tokens_only_where_they_are_reliable():
     assert forms(segmenter, "Bu Şehirdir. Bu elbise.") == "Bu Şehir dir . / Bu elbise ."
     decomposed = unicodedata.normalize("NFD", "Bu Göldir")
     assert forms(segmenter, decomposed) == decomposed.replace("dir", " dir")
+
+
+def with_text(text, words):
+    return replace(Sentence.of(words.split()), comments=(f"# text = {text}",))
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "tokens"),
+    [
+        ("mina paleka .", "mina pal -eka .", [(2, 3, "paleka")]),
+        ("Minani apaleka.", "mina =ni a- pal -eka .", [(1, 2, "Minani"), (3, 5, "apaleka")]),
+        ("pal-eka mina=ni", "pal eka mina= =ni", [(1, 2, "pal-eka"), (3, 4, "mina=ni")]),
+        ("keda palleka", "queda pal -eka", [(2, 3, "palleka")]),
+        ("hou- dit-il dureka", "hou- dit -il dur -eka", [(4, 5, "dureka")]),
+        ("mina ni", "mina =ni", []),
+        ("Other words", "pal -eka", []),
+    ],
+)
+def test_bound_words_are_found_in_the_text(text, words, tokens):
+    assert with_bound_words(with_text(text, words)).multiwords == tokens
+
+
+@pytest.fixture(scope="module")
+def morphs():
+    patterns = "{} -eka", "{} -u", "{} -eka -da", "ki- {}", "{} -u =ni"
+    stems = "pal", "dur", "nik", "som", "tob", "gwen"
+    lines = [f"mina {pattern.format(stem)} ." for stem in stems for pattern in patterns]
+    sentences = [with_text(re.sub(" [-=]|- ", "", line), line) for line in lines]
+    return Segmenter.learn(sentences, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("mina paleka .", "mina pal -eka ."),
+        ("Wameka hosuni.", "Wam -eka hos -u =ni ."),  # unseen stems
+        ("mina palekani kiduru", "mina pal -eka =ni ki- dur -u"),  # unseen chains
+        ("kiWam", "ki- Wam"),
+    ],
+)
+def test_affixes_are_words_where_the_treebank_says_so(morphs, text, expected):
+    (sentence,) = morphs.split([text])
+    assert " ".join(sentence.forms) == expected
+    assert sentence.text == text
+
+
+def test_a_transcriptions_cut_words_keep_their_marks():
+    cut = ("hou-", "houses"), ("ho~", "houses"), ("riv-", "rivers"), ("ri~", "rivers")
+    lines = [f"we saw {start} {word} ." for start, word in cut] * 3
+    segmenter = Segmenter.learn([with_text(line, line) for line in lines], seed=0)
+    found = forms(segmenter, "we saw Lond- London . we saw Par~ Paris .")
+    assert found == "we saw Lond- London . / we saw Par~ Paris ."
+
+
+def test_given_tokens_can_be_expanded(galician):
+    (given,) = galician.split(["O can dorme na casa do pai ."], "tokens")
+    sentence = galician.expand(given)
+    assert " ".join(sentence.forms) == "O can dorme en a casa de o pai ."
+    assert (sentence.tokens, sentence.comments) == (list(given.forms), given.comments)
+    assert galician.expand(written("do+, na=n/a+.")) == written("do=de/o+, na=n/a+.")
+    tagged = Sentence.of(["na", "casa"], ["ADP", "NOUN"])
+    assert galician.expand(tagged) == tagged
 
 
 def test_tokens_that_end_inside_a_run_of_letters_and_tokens_with_spaces():
@@ -229,6 +390,17 @@ def test_any_forms_can_be_learned_from(sentences):
     assert rebuilt(conllu(segmenter.split([text]))) == text
 
 
+@given(st.lists(st.lists(st.text("ab-=İ. ", min_size=1, max_size=4), min_size=1), max_size=4))
+def test_any_bound_words_can_be_learned_from(lines):
+    texts = ["".join(words).replace("-", "") for words in lines]
+    sentences = [
+        replace(Sentence.of(words), comments=(f"# text = {text}",))
+        for words, text in zip(lines, texts, strict=True)
+    ]
+    text = " ".join(["a", *texts])
+    assert rebuilt(conllu(Segmenter.learn(sentences, seed=0).split([text]))) == text
+
+
 def test_saving(galician, tmp_path):
     galician.save(tmp_path)
     assert Segmenter.load(tmp_path) == galician != Segmenter()
@@ -243,6 +415,24 @@ def test_saving(galician, tmp_path):
         (tmp_path / FILE).write_text(damaged, encoding="utf-8")
         with pytest.raises(UserError, match=message):
             Segmenter.load(tmp_path)
+
+
+def test_no_stored_table_keeps_the_order_of_the_text(morphs, tmp_path):
+    assert list(morphs.multiwords.weights) != sorted(morphs.multiwords.weights)
+    morphs.save(tmp_path)
+    stored = json.loads((tmp_path / FILE).read_bytes())
+    for table in "known", "multiwords":
+        assert list(stored[table]) == sorted(stored[table])
+
+
+def test_version_1_keeps_its_rules_when_it_is_carried_over(tmp_path):
+    with ZipFile(Path(__file__).with_name("stored") / "model-1-run-1.zip") as run:
+        (tmp_path / FILE).write_bytes(run.read(f"run/model/{FILE}"))
+    Segmenter.load(tmp_path).save(tmp_path)
+    stored = json.loads((tmp_path / FILE).read_bytes())
+    assert list(stored["multiwords"]) == sorted(stored["multiwords"])
+    found = forms(Segmenter.load(tmp_path), "Vai na casa?Si, go‘zal. Par~ é vella.[3] Fin.")
+    assert found == "Vai en a casa ? Si , go ‘ zal . / Par ~ é vella . [ 3 ] Fin ."
 
 
 @pytest.mark.parametrize(("code", "least"), [("mt_mudt", 0.85), ("fr_partut", 0.65)])

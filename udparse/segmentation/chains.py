@@ -19,7 +19,9 @@ class Affix(NamedTuple):
 
 class Chains:
     def __init__(self, known: Mapping[str, list[str]]) -> None:
-        self._by_token = {key: _affixes(analyses) for key, analyses in known.items()}
+        split = [words_of(analysis) for analyses in known.values() for analysis in analyses]
+        counts = Counter(word for words in split if len(words) > 1 for word in words)
+        self._by_token = {key: _affixes(analyses, counts) for key, analyses in known.items()}
         self._support = Counter(affix for found in self._by_token.values() for affix in found)
         self._prefixes: dict[str, list[Affix]] = {}
         self._suffixes: dict[str, list[Affix]] = {}
@@ -28,6 +30,10 @@ class Chains:
             by_spelling.setdefault(bare(affix.word), []).append(affix)
         self._prefix_sizes = sorted(set(map(len, self._prefixes)))
         self._suffix_sizes = sorted(set(map(len, self._suffixes)))
+
+    def are_affixes(self, prefixes: list[str], suffixes: list[str]) -> bool:
+        are_prefixes = all(Affix(word, True) in self._support for word in prefixes)
+        return are_prefixes and all(Affix(word, False) in self._support for word in suffixes)
 
     def matches(self, key: str) -> Iterator[tuple[Rule, str]]:
         """The chains of other tokens' affixes that fit, each with the stem that it leaves."""
@@ -66,11 +72,12 @@ def _with_affix(rule: Rule, stem: str, affix: Affix) -> tuple[Rule, str]:
     return longer, stem.removesuffix(letters)
 
 
-def _affixes(analyses: list[str]) -> set[Affix]:
-    """Every word but the host, which is taken to be the longest that has no mark."""
+def _affixes(analyses: list[str], counts: Counter[str]) -> set[Affix]:
+    """Every word but the host, which is taken to be the rarest that has no mark, or the longest."""
     affixes = set()
     for words in map(words_of, analyses):
-        host = words.index(max(words, key=lambda word: (bare(word) == word, len(word))))
+        ranks = [(bare(word) != word, counts[word], -len(word)) for word in words]
+        host = ranks.index(min(ranks))
         affixes |= {Affix(word, is_prefix=True) for word in words[:host]}
         affixes |= {Affix(word, is_prefix=False) for word in words[host + 1 :]}
     return {affix for affix in affixes if affix.word}

@@ -25,6 +25,8 @@ class Parts(NamedTuple):
 class Guesser:
     """It asks only the other known tokens, so a known one can stand in for an unknown one."""
 
+    PENALTY = 0.5  # on the weights of its features
+
     def __init__(self, known: Mapping[str, list[str]]) -> None:
         self._known = known
         self._affixes = Affixes(known)
@@ -67,11 +69,19 @@ class Guesser:
 class MorphGuesser(Guesser):
     """For a treebank that splits many tokens. It also chains affixes, and weighs each one."""
 
+    PENALTY = 1.0
+
     def can_split(self, key: str) -> bool:
         return super().can_split(key) or any(self._chains.matches(key))
 
     def _matches(self, key: str) -> list[tuple[Rule, str]]:
-        return list(dict.fromkeys([*super()._matches(key), *self._chains.matches(key)]))
+        matches = [
+            (rule, stem)
+            for rule, stem in super()._matches(key)
+            # Else the `pal` of `pal -eka` would pass for a prefix.
+            if self._chains.are_affixes(_parts(rule).prefixes, _parts(rule).suffixes)
+        ]
+        return list(dict.fromkeys([*matches, *self._chains.matches(key)]))
 
     def _features(self, key: str, rule: Rule, stem: str, context: list[str]) -> list[str]:
         prefixes, head, tail, suffixes, _ = _parts(rule)
@@ -86,9 +96,10 @@ class MorphGuesser(Guesser):
         features = super()._features(key, rule, stem, context)
         features += f"r{reliability}", f"h{is_host}{is_word}", f"k{len(prefixes)}{len(suffixes)}"
         features.append(f"s{stem_recurs}{min(len(stem), 5)}{is_word}")
+        features += f"^{stem[:1]}", f"^{stem[:2]}", f"^{stem[:3]}"
         if prefixes:
             features += [f"p{word}" for word in prefixes]
-            features += f"i{stem[0]} {prefixes[-1]}", f"i{stem[:2]}"
+            features.append(f"i{stem[0]} {prefixes[-1]}")
         if suffixes:
             features += [f"m{word}" for word in suffixes]
             features += f"j{stem[-1]} {suffixes[0]}", f"z{suffixes[-1]}"

@@ -13,11 +13,11 @@ from udparse.segmentation.analyses import Split, spelled
 from udparse.segmentation.characters import class_of, folded
 from udparse.segmentation.guesses import Guesser, MorphGuesser, Option
 
-PRIOR, PENALTY = -1.0, 0.5
-MANY_TOKENS = 500
+PRIOR = -1.0
+SOME_TOKENS, MANY_TOKENS = 50, 500
 MANY_SPLIT = 0.18  # of the distinct tokens
 # In log odds. With many tokens or many splits, the classifier misses more splits than it invents.
-EAGERNESS, MORPH_EAGERNESS = 0.5, 0.9
+EAGERNESS, MORPH_EAGERNESS = 0.5, 1.1
 REMEMBERED = 1 << 15  # tokens
 
 
@@ -43,7 +43,7 @@ class Multiwords:
                 seen.add(key)
                 options += unweighted._guesser.options(key, *_classes(tokens, place))
             examples += [(analysis == analyses[place], features) for analysis, features in options]
-        return cls(known, _fit(examples))
+        return cls(known, _fit(examples, unweighted._guesser.PENALTY))
 
     def splits(self, tokens: Sequence[str]) -> dict[int, Split]:
         """The tokens that have several words, by their places."""
@@ -114,18 +114,18 @@ class Multiwords:
     @cached_property
     def _eagerness(self) -> float:
         if isinstance(self._guesser, MorphGuesser):
-            return MORPH_EAGERNESS
+            return MORPH_EAGERNESS if len(self.known) >= SOME_TOKENS else EAGERNESS
         return EAGERNESS if len(self.known) >= MANY_TOKENS else 0
 
 
-def _fit(examples: list[tuple[bool, list[str]]]) -> dict[str, float]:
+def _fit(examples: list[tuple[bool, list[str]]], penalty: float) -> dict[str, float]:
     """Weights by feature, from whether each option was right and its features."""
     truth = np.array([is_right for is_right, _ in examples])
     rows = np.repeat(np.arange(len(examples)), [len(features) for _, features in examples])
     names = [name for _, features in examples for name in features]
     numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
     columns = np.array([numbers[name] for name in names])
-    weights = fit_binary(rows, columns, truth, np.full(len(truth), PRIOR), PENALTY)
+    weights = fit_binary(rows, columns, truth, np.full(len(truth), PRIOR), penalty)
     return {name: weights[number] for name, number in numbers.items() if number in weights}
 
 
