@@ -154,7 +154,9 @@ def test_the_bundled_sample_is_clean(check):
 
 def test_real_treebanks_raise_no_false_alarm(ud, udt, check):
     report = check(f"[hsb_ufal,kk_ktb,ta_ttb,{udt}/ko,{udt}/it]")
-    assert report["problems"] == report["warnings"] == []
+    # Some of UD's rules are newer than these trees. test_rules.py holds those to the validator.
+    others = [row for row in report["warnings"] if not row["cause"].startswith("in UD, ")]
+    assert report["problems"] == others == []
 
 
 @pytest.mark.parametrize("files", [["it's mine.conllu"], ["a b.conllu", "c,d.conllu"]])
