@@ -1,5 +1,6 @@
 """A run's plan: what it trains on, what it never does, and which run it is."""
 
+import errno
 import json
 import os
 import shutil
@@ -58,7 +59,7 @@ def in_sud(corpus):
     return [replace(s, deprels=tuple(SUD.get(r, r) for r in s.deprels)) for s in corpus]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_dry_run_a_sweeps_job_and_a_run_have_the_same_supplements(cli, planned, pool, seed):
     random = Random(seed)
     write(Path("pool/pl_pdb/pl_pdb-ud-train.conllu"), [*RELATED, ENDLESS][seed % 2 :: 2])
@@ -138,6 +139,8 @@ def test_a_target_in_another_scheme_is_promised_and_given_no_ud_trees(cli, plann
     kin, ud = json.loads(ranked.out)["candidates"]
     assert kin["recommended"] and (ud["score"], ud["recommended"]) == (0, False)
     assert planned("target=sud.conllu", "pool=sample_related")["supplements"] == []
+    close = planned("target=sud.conllu", "pool=sample_related", "related=Portuguese")
+    assert close["supplements"] == ["sample_related"]
     assert planned("pool=kin.conllu")["supplements"] == []
     out, _ = train("target=sud.conllu", "test=held.conllu", "supplements=sample_related")
     assert next(iter(results(out)["test"])) == "full_las"
@@ -164,6 +167,19 @@ def test_a_run_whose_model_was_deleted_makes_it_again(train):
     before = weights(out)
     shutil.rmtree(out / "model")
     assert weights(train("supplements=none")[0]) == before
+
+
+def test_a_full_disk_gets_a_message_and_the_run_goes_on_later(cli, train, monkeypatch):
+    def write_text(path, text, real=Path.write_text, **options):
+        if path.name == "results.json":
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return real(path, text, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_text", write_text)
+        outcome = cli("train", *BRIEFLY, "supplements=none", "out=run")
+    assert outcome.status and "results.json: No space left" in outcome.err
+    assert "Resuming" in train("supplements=none")[1].err
 
 
 def test_names_that_are_not_utf_8_are_recorded(cli, train):

@@ -116,6 +116,12 @@ def test_an_installed_scorer_and_command_run(example, corpora, cli):
     assert len(cli("longest", "corpus=pool.conllu", "count=2").out.splitlines()) == 2
 
 
+def test_an_installed_reader_serves_every_command(example, cli, tmp_path):
+    (story := tmp_path / "story.glossed").write_text("O/the can/dog\n", encoding="utf-8")
+    assert cli("longest", f"corpus={story}").out == "O can\n"
+    assert "Gloss=dog" in cli("convert", f"input={story}").out
+
+
 def test_the_example_passes_its_contracts(site):
     command = [sys.executable, "-m", "pytest", "-q", site.parent / "source" / "tests"]
     environment = os.environ | {"PYTHONPATH": str(site), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -42,5 +42,5 @@ def language(corpus: Corpus) -> str | None:
     """Its name, if the corpus has UD's code or UD's folder."""
     if entry := catalogue().get(corpus.name.lower()):
         return entry.language
-    found = re.fullmatch(r"UD_(\w+)-\w+", corpus.files[0].parent.name)
+    found = re.fullmatch(r"(?:m?S)?UD_(\w+)-\w+", corpus.files[0].parent.name)
     return found[1].replace("_", " ") if found else None

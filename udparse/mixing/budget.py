@@ -20,7 +20,7 @@ def share_out(
     """
     if not (best := [c for c in candidates[:MOST_SOURCES] if c.recommended]):
         return {}
-    lowest = min(candidate.score for candidate in candidates if candidate.same_scheme)
+    lowest = min((c.score for c in candidates if c.same_scheme), default=0)
     floor = min(
         max(threshold, lowest - 1), *(c.score for c in best)
     )  # finite, whatever the threshold

@@ -87,8 +87,11 @@ class _Chooser:
             )
             return {}
         best, threshold = ranking[0], create_scorer(request.scorer).threshold
-        if not best.same_scheme:
-            note(f"No treebank of the pool follows the scheme of {name}, so it takes none.")
+        if not best.same_scheme and not best.recommended:
+            note(
+                f"No treebank of the pool follows the scheme of {name}, so it takes none. One of "
+                "its language can still teach it tags and words: name the language with related=."
+            )
             return {}
         self.choice.ranking = ranking[:MOST_SOURCES]
         if not best.recommended:
@@ -111,13 +114,24 @@ class _Chooser:
 
     def _relatives_first(self, pool: list[Corpus]) -> list[Candidate]:
         """The user's word that a language is close counts for more than a score."""
-        relatives, others = [], []
+        first, others = [], []
         for candidate in self.library.ranking(self.request, pool):
-            if candidate.same_scheme and language(candidate.corpus) in self.request.related:
-                relatives.append(replace(candidate, recommended=True))
+            if candidate.same_scheme:
+                wanted = language(candidate.corpus) in self.request.related
+            else:
+                wanted = self._teaches_words(candidate.corpus)
+            if wanted:
+                first.append(replace(candidate, recommended=True))
             else:
                 others.append(candidate)
-        return relatives + others
+        return first + others
+
+    def _teaches_words(self, corpus: Corpus) -> bool:
+        """Whether it is worth taking without its trees: it is of the language, or of a relative."""
+        train = self.choice.treebank.train
+        if not train or self.request.target.zero_shot:
+            return False
+        return language(corpus) in {language(train), *self.request.related} - {None}
 
     def _with_usable_leaders(self, ranking: list[Candidate]) -> list[Candidate]:
         """Only those that might be taken are read."""
@@ -144,9 +158,8 @@ class _Chooser:
             return "it is the test set that the target was taken from."
         if self.request.withholds_target and shared > len(facts.texts) / 2:
             return "it is a copy of the target, whose trees are withheld."
-        if not self.request.target.zero_shot and not same_scheme(
-            self.own.relations, facts.relations
-        ):
+        is_alike = self.request.target.zero_shot or same_scheme(self.own.relations, facts.relations)
+        if not is_alike and not self._teaches_words(corpus):
             return "it follows another scheme than the target."
         return None
 

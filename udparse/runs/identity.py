@@ -157,6 +157,8 @@ def _format_1_differences(plan: Plan, out: Path, identity: dict[str, Any]) -> li
     # The recipe was stored as these keys, and the model of `init=`, had left it.
     ignored = ["target", "dev", "test", "init", "recipe.network.stack"]
     ignored += ["recipe.network.delexicalized", "recipe.network.pretrained"]
+    if plan.settings.base is False:
+        ignored.append("base")
     if plan.training.init:
         ignored += [key for key in then if key.startswith("recipe.network.")] + ["recipe.columns"]
     keys = [key for key in _changed(then, now) if key not in ignored]

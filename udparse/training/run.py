@@ -24,6 +24,8 @@ def train(plan: Plan, started: float) -> dict[str, Any]:
         if folder.is_finished(out):
             log.info("The run in %s is finished.", out)
             return folder.read_json(out / folder.RESULTS)
+        if folder.is_format_1(out) and folder.has_learned(out):
+            log.warning("An earlier udparse left this run unfinished, so it starts again.")
         folder.begin(out, identity.record(plan), plan.config)
         if (out / folder.CHECKPOINTS).exists():
             log.info("Resuming the run in %s.", out)
