@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from test_interlinear import FILES
+from test_interlinear import FILES, FREE, MEANT, nested
 from test_train import BRIEFLY, RELATED, TARGET, write
 
 from udparse.corpus.sentence import Sentence
@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These have tests of their own, with a server, an installed plugin, a cluster, finished sweeps
 # or a file of a particular kind.
 ELSEWHERE = re.compile(
-    r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=| < |br_keb|gloss=gn"
+    r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=| < |br_keb"
 )
 CODE = re.compile(r"\b[a-z]{2,3}_(?:ufal|ktb|mg|pdb|gsd|mudt|sagt|boun|seraji|ewt|partut|lines)\b")
 
@@ -40,9 +40,9 @@ def desk(tmp_path, monkeypatch):
     for name in "mine.conllu", "ja.conll", "ko.conll", "sv.conll", "id.conll":
         write(tmp_path / name, TARGET.train)
     write(tmp_path / "tagged.conllu", [Sentence.of(s.forms, s.upos) for s in TARGET.train])
-    for suffix in ".eaf", ".flextext":
-        text = next(text for name, text in FILES.items() if name.endswith(suffix))
-        (tmp_path / f"story{suffix}").write_text(text, encoding="utf-8")
+    national = ("gn", "mb", MEANT), ("ftn", "tx", FREE)
+    (tmp_path / "story.eaf").write_text(nested("tx", "wd", "mb", "ge", "ft", *national), "utf-8")
+    (tmp_path / "story.flextext").write_text(FILES["tale.flextext"], "utf-8")
     (tmp_path / "story.txt").write_text("O can dorme. A nena le.\n", encoding="utf-8")
 
 
