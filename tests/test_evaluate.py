@@ -252,6 +252,8 @@ def test_a_column_that_was_passed_through_is_no_score(cli, write):
 
     system = write("a.conllu", *(replace(g, lemmas=s.lemmas, feats=s.feats) for s, g in pairs))
     assert scores(cli, "sample_target", system)["passed_through"] == ["upos", "tree"]
+    from_raw_text = (replace(g, comments=(f"# sent_id = x{n}",)) for n, g in enumerate(gold))
+    assert scores(cli, "sample_target", write("a.conllu", *from_raw_text))["passed_through"] == []
     system = write("a.conllu", *(s for s, _ in pairs))
     assert scores(cli, "sample_target", system)["passed_through"] == []
 

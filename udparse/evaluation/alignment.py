@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.sentence import NO_HEAD
+from udparse.corpus.sentence import NO_HEAD, sentence_id
 from udparse.evaluation.columns import Columns
 from udparse.evaluation.scores import Pair, Score
 from udparse.evaluation.subsequence import common
@@ -87,6 +87,9 @@ class Alignment:
         self._partners: deque[Word | None] = deque()
         self._unaligned: deque[Word] = deque()
         self._aligned = 0
+        # Whether the system may have had the gold file as its input: a parse of raw text has
+        # sentences or ids of its own.
+        self.may_be_from_gold = True
 
     @property
     def words(self) -> Score:
@@ -96,11 +99,14 @@ class Alignment:
         gold, system = self.gold, self.system
         while (passage := self._unscored.popleft()).sentence is not END:
             if passage is gold.passage and self._same_sentence():
+                own_id = sentence_id(system.passage.sentence.comments)
+                self.may_be_from_gold &= own_id in (None, sentence_id(passage.sentence.comments))
                 yield Pair.of(passage.sentence, system.passage.sentence)
                 self._aligned += len(passage.sentence)
                 gold.next_sentence()
                 system.next_sentence()
                 continue
+            self.may_be_from_gold = False
             while min((wanted := gold.word).start, (given := system.word).start) < passage.end:
                 self._step(wanted, given)
             yield self._pair(passage)

@@ -46,6 +46,7 @@ class Tally:
             self.guessed += is_guessed(pair.sentence)
             self.arcs.update(labelled_arcs(pair))
         self.headless = alignment.system.headless
+        self._may_be_from_gold = alignment.may_be_from_gold
         self.measures = {
             "tokens": alignment.text.tokens,
             "sentences": alignment.text.sentences,
@@ -65,6 +66,8 @@ class Tally:
     @property
     def passed_through(self) -> list[str]:
         """The columns that are the gold's in every word, and so were copied and not predicted."""
+        if not self._may_be_from_gold:
+            return []
         scored = {
             name for name in MEASURES if self.measures[name].gold and not self.total.lacks(name)
         }
