@@ -20,6 +20,7 @@ from udparse.evidence.glosses import (
 from udparse.evidence.keys import Keys
 from udparse.evidence.lexicon import Lexicon
 from udparse.evidence.spelling import spelling_keys
+from udparse.evidence.vectors import Vectors
 
 Inputs = dict[str, np.ndarray]  # by the embedder's name, one row a word
 
@@ -30,6 +31,7 @@ class Language:
     glossary: dict[str, str] = field(default_factory=dict)  # each word's usual gloss
     lexicon: Lexicon | None = None
     dictionary: Dictionary | None = None
+    vectors: Vectors | None = None
 
     def counting(
         self, sentences: Sequence[Sentence], relatives: Sequence[np.ndarray] = ()
@@ -42,7 +44,7 @@ class Language:
     def inputs(self, sentences: Sequence[Sentence], counted: bool = False) -> Inputs:
         """`counted` says that the sentences are among those of the lexicon."""
         inputs: Inputs = {}
-        if not (self.gloss_words or self.lexicon or self.dictionary):
+        if not (self.gloss_words or self.lexicon or self.dictionary or self.vectors):
             return inputs
         words = [word for sentence in sentences for word in sentence.spellings]
         glossed = self.gloss_keys(sentences)
@@ -59,6 +61,8 @@ class Language:
             inputs["typology"] = np.tile(self.lexicon.typology, (len(words), 1))
         if self.dictionary:
             inputs["dictionary"] = self.dictionary.look_up(words)
+        if self.vectors:
+            inputs["vectors"] = self.vectors.look_up(spelling_keys(words))
         return inputs
 
     def gloss_keys(self, sentences: Sequence[Sentence]) -> Keys:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from udparse.corpus.labels import TAGS
-from udparse.evidence import dictionary, lexicon
+from udparse.evidence import dictionary, lexicon, vectors
 from udparse.nn.layers import CharacterCNN, Dropout, rows, tensor
 from udparse.nn.pretrained import PretrainedEncoder
 from udparse.pipeline.architecture import Architecture
@@ -111,6 +111,7 @@ def embedders(sizes: Architecture, vocabulary: Vocabulary) -> nn.ModuleDict:
         "lexicon": lexicon.SIZE,
         "typology": lexicon.TYPOLOGY_SIZE,
         "dictionary": dictionary.SIZE,
+        "vectors": vectors.SIZE,
     }
     for name, width in widths.items():
         if name in sizes.inputs:

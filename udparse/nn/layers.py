@@ -10,18 +10,18 @@ from udparse.transitions.system import Ints
 
 def tensor(array: np.ndarray, like: Tensor) -> Tensor:
     """The array on the device of `like`."""
-    return torch.as_tensor(array, device=like.device)
+    return torch.as_tensor(array).to(like.device, non_blocking=True)
 
 
 def rows(table: Tensor, index: Ints) -> Tensor:
     """`table[index]`, whose gradient is summed in a fixed order, and faster."""
-    flat = torch.from_numpy(index.ravel()).to(table.device)
+    flat = tensor(index.ravel(), table)
     return table.index_select(0, flat).view(*index.shape, *table.shape[1:])
 
 
 def put(table: Tensor, index: Ints, values: Tensor) -> None:
     """`table[index] = values`"""
-    table.index_put_((torch.from_numpy(index).to(table.device),), values)
+    table.index_put_((tensor(index, table),), values)
 
 
 def best(scores: Tensor) -> Ints:
@@ -82,7 +82,7 @@ class CharacterCNN(nn.Module):
             windows = spaced[places[:, None] + np.arange(width) - width // 2]
             responses.append(convolution(rows(self.embedding.weight, windows).flatten(1)))
         found = torch.cat(responses, 1)
-        owner = torch.from_numpy(word).to(found.device)[:, None].expand_as(found)
+        owner = tensor(word, found)[:, None].expand_as(found)
         # The maximum starts from zero, which is the ReLU.
         return found.new_zeros(len(lengths), found.shape[1]).scatter_reduce(0, owner, found, "amax")
 

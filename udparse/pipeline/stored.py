@@ -10,13 +10,14 @@ from udparse.evidence.glosses import GlossWords
 from udparse.evidence.keys import Index
 from udparse.evidence.language import Language
 from udparse.evidence.lexicon import Lexicon
+from udparse.evidence.vectors import Vectors
 from udparse.pipeline.inventory import Inventory
 from udparse.pipeline.scheme import Scheme
 from udparse.pipeline.vocabulary import Vocabulary
 
 Tables = dict[str, np.ndarray]
 # The parts of a language. Each is an `index` and arrays.
-PARTS: dict[str, Any] = {"gloss_words": GlossWords, "lexicon": Lexicon, "dictionary": Dictionary}
+PARTS: dict[str, Any] = {"gloss_words": GlossWords, "lexicon": Lexicon, "dictionary": Dictionary, "vectors": Vectors}
 
 
 def take_apart(vocabulary: Vocabulary) -> tuple[dict[str, Any], Tables]:

@@ -11,6 +11,7 @@ from udparse.evidence.dictionary import Dictionary
 from udparse.evidence.glosses import GlossWords, glosses_of
 from udparse.evidence.language import Language, usual_glosses
 from udparse.evidence.lexicon import sample_to_count
+from udparse.evidence.vectors import Vectors
 from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.nn.pretrained import PretrainedEncoder
@@ -83,6 +84,8 @@ def _architecture(
         inputs.add("glosses")
     if resources.entries:
         inputs.add("dictionary")
+    if resources.text:
+        inputs.add("vectors")
     return replace(architecture, inputs=sorted(inputs))
 
 
@@ -95,7 +98,7 @@ def _language(
 ) -> Language:
     old = known.language
     gloss_words = old.gloss_words or GlossWords()
-    language = Language(dictionary=old.dictionary)
+    language = Language(dictionary=old.dictionary, vectors=old.vectors)
     if "glosses" in architecture.inputs:
         glossary = old.glossary | usual_glosses(target) | resources.glossary
         language = replace(
@@ -103,6 +106,9 @@ def _language(
         )
     if resources.entries and "dictionary" in architecture.inputs:
         language = replace(language, dictionary=Dictionary.of(resources.entries, gloss_words))
+    # The weights of a trained model suit its own vectors, whose axes new ones would not share.
+    if "vectors" in architecture.inputs and not old.vectors:
+        language = replace(language, vectors=Vectors.learn(resources.text))
     if "lexicon" in architecture.inputs:
         relatives = [known.word_orders[name] for name in related if name in known.word_orders]
         language = language.counting(sample_to_count(target), relatives)
