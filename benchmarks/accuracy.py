@@ -11,13 +11,10 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from hydra import compose, initialize_config_module
-
 from benchmarks.measure import WORK, Cost, Table, measure
 from udparse.display import print_table
-from udparse.mixing.sources import gather
-from udparse.runs.settings import settings_from
-from udparse.training.run import wired
+from udparse.runs.plan import make_plan
+from udparse.runs.settings import compose_settings
 
 SMALL = ["hsb_ufal", "kk_ktb", "kmr_mg", "bxr_bdt", "olo_kkpp", "lt_hse", "mr_ufal", "ta_ttb"]
 MEDIUM = ["te_mtg", "mt_mudt", "ug_udt"]
@@ -57,9 +54,8 @@ def run_folder(condition: str, treebank: str) -> Path:
 
 def usual(treebank: str) -> str:
     """The condition of the default run, which is the run alone where auto takes no supplement."""
-    with initialize_config_module("udparse_conf", version_base="1.3"):
-        settings = wired(settings_from(compose("train", [f"target={treebank}"])))
-    return "default" if gather(settings).supplements else "alone"
+    plan = make_plan(compose_settings(f"target={treebank}"))
+    return "default" if plan.choice.supplements else "alone"
 
 
 def _train(condition: str, treebank: str) -> tuple[Path, Cost]:

@@ -14,10 +14,6 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from hydra import compose, initialize_config_module
-from omegaconf import OmegaConf
-from pydantic import TypeAdapter
-
 import udparse
 from benchmarks.measure import Table
 from udparse.corpus.corpus import Corpus
@@ -25,7 +21,8 @@ from udparse.corpus.mixture import Mixture, subsample
 from udparse.corpus.treebank import Treebank, find_treebanks
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.pipeline.parser import Parser
-from udparse.runs.recipe import Recipe, Training
+from udparse.runs.recipe import Training
+from udparse.runs.settings import compose_settings
 from udparse.training.fit import fit
 
 FIELD = Path(os.environ["FIELD_DATA"])
@@ -35,11 +32,9 @@ DEVICE = os.environ.get("DEVICE", "cpu")
 
 
 def training(base: str | None, variant: str) -> Training:
-    with initialize_config_module("udparse_conf", version_base="1.3"):
-        config = compose("train", variant.split())
-    recipe = TypeAdapter(Recipe).validate_python(OmegaConf.to_container(config.recipe))
-    recipe.columns = ["upos", "feats", "head", "deprel"]
-    return Training(recipe, config.seed, True, None, DEVICE, 1, 1, base=base)
+    settings = compose_settings(*variant.split())
+    recipe = replace(settings.recipe, columns=["upos", "feats", "head", "deprel"])
+    return Training(recipe, settings.seed, True, None, DEVICE, 1, 1, base=base)
 
 
 def target_of(treebank: Treebank) -> Corpus:

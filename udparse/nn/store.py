@@ -16,6 +16,7 @@ from udparse.nn.backend import TorchBackend
 from udparse.nn.devices import choose_device
 from udparse.nn.migration import from_format_1
 from udparse.nn.network import Network
+from udparse.nn.pins import with_encoder_found
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.folder import (
     DESCRIPTION,
@@ -67,8 +68,9 @@ def load(model: str | os.PathLike[str], device: str = "auto") -> Parser[TorchBac
             weights = safetensors.torch.load(_intact(folder / WEIGHTS, description))
             tables = safetensors.numpy.load(_intact(folder / TABLES, description))
         vocabulary = put_together(names, tables)
+        architecture = with_encoder_found(Architecture(**description["architecture"]), folder)
         with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
-            network = Network(Architecture(**description["architecture"]), vocabulary)
+            network = Network(architecture, vocabulary)
         network.load_state_dict(weights)
         facts = description["calibration"], description["provenance"]
         parser = Parser(TorchBackend(network.eval()), vocabulary, *facts, Segmenter.load(folder))

@@ -1,6 +1,6 @@
 """Sentences as arrays. A batch is flat: one row a word, sentence after sentence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
@@ -65,7 +65,10 @@ class Batcher:
         self.relations = numbered(vocabulary.relations)
         if vocabulary.relations == [UNSPECIFIED]:  # training must compose what prediction will
             self.relations[BLANK] = 0
-        self._spell = lru_cache(maxsize=1 << 16)(self._spell_anew)
+
+    @cached_property
+    def _spell(self) -> Callable[[str], tuple[int, ...]]:
+        return lru_cache(maxsize=1 << 16)(self._spell_anew)
 
     def spell(self, sentences: Iterable[Sentence]) -> tuple[Spellings, dict[str, int]]:
         """The distinct words of the sentences, and the row of each."""

@@ -17,7 +17,12 @@ from udparse.pipeline.vocabulary import Vocabulary
 
 Tables = dict[str, np.ndarray]
 # The parts of a language. Each is an `index` and arrays.
-PARTS: dict[str, Any] = {"gloss_words": GlossWords, "lexicon": Lexicon, "dictionary": Dictionary, "vectors": Vectors}
+PARTS: dict[str, Any] = {
+    "gloss_words": GlossWords,
+    "lexicon": Lexicon,
+    "dictionary": Dictionary,
+    "vectors": Vectors,
+}
 
 
 def take_apart(vocabulary: Vocabulary) -> tuple[dict[str, Any], Tables]:

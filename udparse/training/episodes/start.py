@@ -13,7 +13,8 @@ from udparse.corpus.sentence import Sentence
 from udparse.evidence.keys import Index
 from udparse.evidence.language import Language
 from udparse.evidence.lexicon import word_order
-from udparse.pipeline.inventory import Inventory, split_features
+from udparse.pipeline.features import split_features
+from udparse.pipeline.inventory import Inventory
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.runs.recipe import Recipe
 from udparse.training.episodes.sampler import Sampler, Source
