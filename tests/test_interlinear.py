@@ -350,6 +350,16 @@ def test_a_folder_of_texts_is_a_corpus_and_converts_with_distinct_ids(cli, saved
     assert ids == ["1", "2", "b-1", "b-2"]
 
 
+@pytest.mark.parametrize("unit", ["word", "morph"])
+def test_converted_files_pass_level_1_of_the_official_validator(read, saved, unit):
+    from udtools.validator import Validator
+
+    texts = [unicodedata.normalize("NFD", text) for text in FILES.values()]
+    sentences = [s for n, text in zip(FILES, texts, strict=True) for s in read(n, text, unit=unit)]
+    path = saved("all.conllu", written(sentences))
+    assert Validator(lang="ud", level=1).validate_files([str(path)]).passed()
+
+
 def test_a_corpus_reads_a_text_and_warns_of_it_once(saved, caplog):
     corpus = Corpus("a", [saved("a.txt", LEIPZIG.replace("dog-ERG ", ""))])
     assert list(corpus) == list(corpus)
