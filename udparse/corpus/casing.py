@@ -34,10 +34,13 @@ def _conllx_root(sentence: Sentence) -> Sentence:
 def _column(sentences: Iterator[Sentence], column: str) -> Iterator[Sentence]:
     tidy, known = (tidy_tag, TAGS | CONLLX_TAGS) if column == "upos" else (tidy_relation, RELATIONS)
     before: deque[Sentence] = deque(maxlen=NEIGHBOURS)
+    sound = set(known)
     for sentence in sentences:
         typed = getattr(sentence, column)
-        if not known.issuperset(typed) and tuple(map(tidy, typed)) != typed:
-            break
+        if not sound.issuperset(typed):
+            if tuple(map(tidy, typed)) != typed:
+                break
+            sound.update(typed)
         before.append(sentence)
         yield sentence
     else:

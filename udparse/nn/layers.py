@@ -25,7 +25,7 @@ def put(table: Tensor, index: Ints, values: Tensor) -> None:
 
 
 def best(scores: Tensor) -> Ints:
-    return scores.cpu().numpy().argmax(1)
+    return scores.float().cpu().numpy().argmax(1)
 
 
 def with_blank_row(*tables: Tensor) -> Tensor:
