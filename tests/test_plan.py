@@ -232,6 +232,8 @@ def test_a_dictionary_and_a_text_count_by_their_content(cli, train, monkeypatch)
     out, _ = train(*keys)
     assert "dictionary" in udparse.load(out).architecture.inputs
     assert "- the text story.txt" in (out / "model/README.md").read_text(encoding="utf-8")
+    Path("story.txt").write_bytes(b"\xef\xbb\xbfO gato dorme. O can corre.\r\n")
+    assert "is finished" in train(*keys)[1].err
     Path("story.txt").write_text("O gato come. O can corre.\n", encoding="utf-8")
     assert "differs in text" in cli("train", *BRIEFLY, *keys, f"out={out}").err
     monkeypatch.setattr(text, "MOST_WORDS", 3)

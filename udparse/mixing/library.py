@@ -14,9 +14,10 @@ from udparse.corpus.mixture import subsample
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
 from udparse.mixing.pool import Licences, limited
-from udparse.mixing.ranking import Candidate, rank, require_forms
+from udparse.mixing.ranking import Candidate, create_scorer, rank, require_forms
 from udparse.mixing.request import Request, Target
 from udparse.mixing.schemes import count_relations
+from udparse.mixing.selection import create_strategies
 
 KEPT_IN_A_SWEEP = 6  # corpora whose sentences stay in memory
 
@@ -59,6 +60,15 @@ class Library:
         self._digests: dict[Files, str] = {}
         self._faults: dict[Files, str | None] = {}
         self._rankings: dict[str, list[Candidate]] = {}
+        self._sound_plugins: set[str] = set()
+
+    def require_plugins(self, request: Request) -> None:
+        """A mistake in a plugin's keys should not wait for the data."""
+        key = repr((request.scorer, request.selection))
+        if key not in self._sound_plugins:
+            create_scorer(request.scorer)
+            create_strategies(request.selection, request.seed)
+            self._sound_plugins.add(key)
 
     def facts(self, corpus: Corpus) -> Facts:
         if corpus.files not in self._facts:

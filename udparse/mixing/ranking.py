@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_SCORER = "gain"
 SENTENCES_TO_FIND_A_WORD = 200
-SENTENCES_TO_TELL_A_SCHEME = 40
+SENTENCES_TO_TELL_A_SCHEME = 20
 
 
 class Scorer(Protocol):

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from udparse.corpus import credits
 from udparse.corpus.columns import FIELDS
 from udparse.corpus.corpus import Corpus
-from udparse.corpus.identity import fingerprint
+from udparse.corpus.identity import file_digest, fingerprint
 from udparse.corpus.seen import LISTS, is_base, make_filter
 from udparse.runs.plan import Plan
 from udparse.runs.records import printable
@@ -43,7 +43,7 @@ def provenance(plan: Plan) -> dict[str, Any]:
     resources = list(earlier.get("resources", []))
     for role, files in ("dictionary", plan.dictionaries), ("text", plan.texts):
         for file in files:
-            digest = Corpus("", [file]).digest
+            digest = file_digest(file)
             resources.append({"name": printable(file.name), "sha256": digest, "role": role})
     found = earlier | {"udparse": version("udparse"), "corpora": corpora, "resources": resources}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from udparse.corpus.columns import named_columns
-from udparse.corpus.corpus import Corpus
+from udparse.corpus.identity import file_digest
 from udparse.errors import UserError
 from udparse.mixing.selection import create_strategies
 from udparse.options import flatten
@@ -43,9 +43,9 @@ def record(plan: Plan) -> dict[str, Any]:
 def require_same(plan: Plan) -> None:
     """A run that failed before it learned anything does not stand in its correction's way."""
     if folder.has_learned(plan.out) and (changed := differences(plan, plan.out)):
-        shown = ", ".join(changed[:DIFFERENCES_SHOWN]) + ", ..." * (
-            len(changed) > DIFFERENCES_SHOWN
-        )
+        shown = ", ".join(changed[:DIFFERENCES_SHOWN])
+        if len(changed) > DIFFERENCES_SHOWN:
+            shown += ", ..."
         raise UserError(
             f"{plan.out} holds a different run (it differs in {shown}). {folder.WAY_OUT}"
         )
@@ -101,19 +101,16 @@ def _identity(plan: Plan) -> dict[str, Any]:
     keys = {k: v for k, v in plan.config.items() if k not in INCIDENTAL + NAMES + CHOOSING}
     chosen = plan.choice.supplements.items()
     supplements = [[plan.library.digest(corpus), each.weight, each.cap] for corpus, each in chosen]
-    start = plan.start
-    return (
-        keys
-        | _contents(plan)
-        | {
-            "the supplements": supplements,
-            "related": plan.training.related,
-            "dictionary": [Corpus("", [file]).digest for file in plan.dictionaries],
-            "text": [Corpus("", [file]).digest for file in plan.texts],
-            "base": "shipped" if start.wanted_base == BASE else _weights(start.wanted_base),
-            "the base model": _weights(start.base),
-        }
-    )
+    wanted_base = plan.start.wanted_base
+    others = {
+        "the supplements": supplements,
+        "related": plan.training.related,
+        "dictionary": list(map(file_digest, plan.dictionaries)),
+        "text": list(map(file_digest, plan.texts)),
+        "base": "shipped" if wanted_base == BASE else _weights(wanted_base),
+        "the base model": _weights(plan.start.base),
+    }
+    return keys | _contents(plan) | others
 
 
 def _contents(plan: Plan) -> dict[str, str | None]:
@@ -171,7 +168,8 @@ def _format_1_differences(plan: Plan, out: Path, identity: dict[str, Any]) -> li
     if plan.settings.named_supplements and (out / folder.RESULTS).exists():
         used = folder.read_json(out / folder.RESULTS)["data"]["supplements"]
         digests = set(map(plan.library.digest, plan.choice.supplements))
-        changed += ["the supplements"] * any(each["sha256"] not in digests for each in used)
+        if any(each["sha256"] not in digests for each in used):
+            changed.append("the supplements")
     return changed
 
 

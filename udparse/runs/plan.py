@@ -14,9 +14,7 @@ from udparse.interlinear.dictionary import Entry, read_dictionary
 from udparse.mixing.choice import Choice, choose
 from udparse.mixing.data import Data, Learner, gather, is_foreseeable
 from udparse.mixing.library import Library
-from udparse.mixing.ranking import create_scorer
 from udparse.mixing.request import Request
-from udparse.mixing.selection import create_strategies
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.inputs import input_files
 from udparse.runs import folder
@@ -54,9 +52,8 @@ class Plan:
     @property
     def score(self) -> float | None:
         """That by which a sweep screened the run, or else that of `auto`'s best supplement."""
-        return self.settings.sweep.get(
-            "score", self.choice.score if self.choice.supplements else None
-        )
+        own = self.choice.score if self.choice.supplements else None
+        return self.settings.sweep.get("score", own)
 
     @cached_property
     def data(self) -> Data:
@@ -121,8 +118,7 @@ class Plan:
 def make_plan(settings: Settings, library: Library | None = None, out: Path | None = None) -> Plan:
     """Nothing is written. Plans that share a `library` read each corpus once."""
     library, request = library or Library(), settings.request
-    create_scorer(request.scorer)  # a mistake in a plugin's keys should not wait for the data
-    create_strategies(request.selection, request.seed)
+    library.require_plugins(request)
     start = choose_start(settings, request, library)
     training = Training(
         recipe=_wired(settings, start.description if start.init else None),
@@ -147,9 +143,8 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
             f"The run starts from the model in {out}, which must stay as it is. Name another out=."
         )
     dictionaries = _files("dictionary", map(user_path, names(settings.dictionary)))
-    texts = _files(
-        "text", (f for name in names(settings.text) for f in input_files(name, None, None))
-    )
+    found = (file for name in names(settings.text) for file in input_files(name, None, None))
+    texts = _files("text", found)
     return Plan(settings, out, request, choice, training, start, dictionaries, texts, library)
 
 
