@@ -57,7 +57,7 @@ weight_decay: 0.05
 beta2: 0.98
 target_share: 0.03       # of a mixture's words, at least: a small target is repeated
 subtypes: true           # the target's own, such as nmod:poss
-rates: {}                # multiples of the learning rate for parts of the network, by name
+rates: {vectors: 3}      # multiples of the learning rate for parts of the network, by name
 
 # For a network that descends from a base model
 from_base:
@@ -68,7 +68,15 @@ from_base:
   dropout: 0.15
   word_dropout: 0.1
   feature_dropout: 1.0
-  rates: {}
+  rates: {vectors: 10}
+
+# With text=, the parser labels the text, and then trains on it too
+self_training:
+  words: 100000
+  target_share: 0.05
+  phases:
+    text: {data: mixture, epochs: 2, passes: 3.5, batch_words: 600, learning_rate: 3.0e-3, warmup: 0.05}
+    target: {data: target, optional: true, epochs: 1, passes: 2, batch_words: 280, learning_rate: 5.0e-4, warmup: 0.1}
 
 # Hers, and not used here
 exploratory_oracle: false

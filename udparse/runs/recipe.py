@@ -34,6 +34,15 @@ class FromBase:
 
 
 @dataclass
+class SelfTraining:
+    """How a parser goes on from its own analyses of `text=`."""
+
+    words: int  # of the text, at most
+    target_share: float
+    phases: dict[str, Phase]
+
+
+@dataclass
 class Episodes:
     """How a base model is trained. `conf/recipe/base.yaml` says what each is."""
 
@@ -81,6 +90,7 @@ class Recipe:
     # Multiples of the learning rate, for the weights of the parts so named.
     rates: dict[str, float] = field(default_factory=dict)
     from_base: FromBase | None = None
+    self_training: SelfTraining | None = None
     episodes: Episodes | None = None
 
     def for_base(self) -> "Recipe":
@@ -99,6 +109,11 @@ class Recipe:
             for name, phase in self.phases.items()
         }
         return replace(self, phases=phases, **changes)
+
+    def for_self_training(self) -> "Recipe":
+        assert self.self_training
+        options = self.self_training
+        return replace(self, phases=options.phases, target_share=options.target_share)
 
     def check(self) -> None:
         """Refuse the values that have the right type and no meaning."""

@@ -15,6 +15,7 @@ from udparse.evidence.language import Language, usual_glosses
 from udparse.evidence.lexicon import sample_to_count
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.runs.recipe import Recipe
+from udparse.training import self_training
 from udparse.training.episodes.sampler import Sampler
 from udparse.training.schedule import Epoch, draw
 
@@ -76,11 +77,12 @@ class MixtureBatches:
     def _add(self, corpus: Corpus, target: Corpus, vocabulary: Vocabulary) -> np.ndarray:
         """Returns the places of its sentences."""
         language, counted = vocabulary.language, set()
-        if corpus is not target:
+        is_foreign = corpus is not target and corpus.name != self_training.NAME
+        if is_foreign:
             language = Language(language.gloss_words, lexicon=language.lexicon)
         if language.lexicon and corpus is target:
             counted = set(map(id, sample_to_count(corpus.sentences)))
-        elif language.lexicon:  # a supplement is known about as well as the target is
+        elif language.lexicon and is_foreign:  # it is known about as well as the target is
             sample = sample_to_count(corpus.sentences, max(target.words, FEWEST_COUNTED_WORDS))
             language, counted = language.counting(sample), set(map(id, sample))
         if language.glossary:  # a word that is glossed once is unglossed without its own gloss

@@ -5,8 +5,9 @@ import logging
 import signal
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytorch_lightning as pl
 import torch
@@ -22,8 +23,9 @@ from udparse.display import log_to_standard_error
 from udparse.errors import UserError, unknown
 from udparse.nn.backend import TorchBackend
 from udparse.nn.devices import choose_device
+from udparse.nn.store import load
 from udparse.pipeline.parser import Parser
-from udparse.runs.recipe import Training
+from udparse.runs.recipe import Recipe, Training
 from udparse.signals import Stopped
 from udparse.threads import cores, limit_threads, torch_threads
 from udparse.training.batches import Batches, EpisodeBatches, MixtureBatches
@@ -33,7 +35,8 @@ from udparse.training.episodes.start import prepare
 from udparse.training.module import ParserModule
 from udparse.training.progress import Progress
 from udparse.training.resources import Resources
-from udparse.training.schedule import plan
+from udparse.training.schedule import Epoch, plan
+from udparse.training.self_training import model_labelled
 from udparse.training.start import new_parser, starting_parser
 from udparse.training.tracking import Tracker
 
@@ -49,20 +52,67 @@ def fit(
     resources: Resources | None = None,
 ) -> tuple[Parser[TorchBackend], list[Row]]:
     """The parser as the last epoch leaves it, and its curve. The dev set is only watched."""
-    device, recipe, seed = choose_device(training.device), training.recipe, training.seed
-    batches: Batches
+    recipe, seed, resources = training.recipe, training.seed, resources or Resources()
     if recipe.episodes:
         vocabulary, sampler = prepare(recipe, mixture.corpora, seed)
         parser = new_parser(recipe.network, vocabulary, seed)
         epochs = plan(recipe, mixture, fine_tune=False, trained=False)
-        batches = EpisodeBatches(sampler, epochs)
-    else:
-        parser = starting_parser(training, mixture, resources or Resources())
-        is_trained = bool(training.init or training.base)
-        if is_trained and parser.vocabulary.language.lexicon:
-            recipe = recipe.for_base()
-        epochs = plan(recipe, mixture, training.fine_tune, is_trained)
-        batches = MixtureBatches(mixture, parser.vocabulary, recipe, epochs, seed)
+        course = Course(recipe, mixture, epochs, EpisodeBatches(sampler, epochs))
+        return parser, _follow(course, parser, training, dev, checkpoint, tracker)
+    origin = training.init or training.base
+    old = load(origin, "cpu") if origin else None
+    if resources.text and recipe.self_training and not recipe.network.delexicalized:
+        log.info("Training a first parser, to label the text.")
+        first = checkpoint.with_stem(f"{checkpoint.stem}-first")
+        old, _ = _fit_from(old, training, mixture, resources, (), first, None)
+        labelled = model_labelled(old, resources.text, recipe.self_training, seed)
+        weights = [*mixture.weights, 1.0]
+        mixture = Mixture(mixture.target, [*mixture.supplements, labelled], weights)
+        training = replace(training, recipe=recipe.for_self_training())
+        resources = replace(resources, entries=())  # the first parser has them
+    return _fit_from(old, training, mixture, resources, dev, checkpoint, tracker)
+
+
+class Course(NamedTuple):
+    """What a network is trained on, step by step."""
+
+    recipe: Recipe
+    mixture: Mixture
+    epochs: list[Epoch]
+    batches: Batches
+
+
+def _fit_from(
+    old: Parser[TorchBackend] | None,
+    training: Training,
+    mixture: Mixture,
+    resources: Resources,
+    dev: Sequence[Sentence],
+    checkpoint: Path,
+    tracker: Tracker | None,
+) -> tuple[Parser[TorchBackend], list[Row]]:
+    parser = starting_parser(old, training, mixture, resources)
+    recipe = (
+        training.recipe.for_base()
+        if old and "lexicon" in old.architecture.inputs
+        else training.recipe
+    )
+    epochs = plan(recipe, mixture, training.fine_tune, trained=bool(old))
+    batches = MixtureBatches(mixture, parser.vocabulary, recipe, epochs, training.seed)
+    course = Course(recipe, mixture, epochs, batches)
+    return parser, _follow(course, parser, training, dev, checkpoint, tracker)
+
+
+def _follow(
+    course: Course,
+    parser: Parser[TorchBackend],
+    training: Training,
+    dev: Sequence[Sentence],
+    checkpoint: Path,
+    tracker: Tracker | None,
+) -> list[Row]:
+    recipe, mixture, epochs, batches = course
+    device, seed = choose_device(training.device), training.seed
     _remember_features(parser, [*(corpus.sentences for corpus in mixture.corpora), dev], device)
     module = ParserModule(parser, recipe, epochs, batches.ends, seed)
     examples = Examples(batches, parser.batcher, recipe, mixture, seed)
@@ -72,7 +122,7 @@ def fit(
     data = TrainingData(examples, dev, max(workers, 0))
     curve = _train(module, data, training, device, checkpoint, tracker)
     parser.backend.network.to(device).eval()
-    return parser, curve
+    return curve
 
 
 def _train(

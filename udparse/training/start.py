@@ -15,7 +15,6 @@ from udparse.evidence.vectors import Vectors
 from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.nn.pretrained import PretrainedEncoder
-from udparse.nn.store import load
 from udparse.nn.transfer import transfer
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.inventory import Inventory
@@ -26,11 +25,9 @@ from udparse.training.resources import Resources
 
 
 def starting_parser(
-    training: Training, mixture: Mixture, resources: Resources
+    old: Parser[TorchBackend] | None, training: Training, mixture: Mixture, resources: Resources
 ) -> Parser[TorchBackend]:
     """With room for all that is new in the mixture."""
-    origin = training.init or training.base
-    old = load(origin, "cpu") if origin else None
     known = old.vocabulary if old else Vocabulary()
     if known.word_orders:  # a base model's features are those of no one language
         known = replace(known, inventory=Inventory())
