@@ -14,6 +14,7 @@ from udparse.corpus.trees import cycles, single_rooted
 from udparse.display import print_json, print_table, print_tsv
 from udparse.errors import UserError, unknown
 from udparse.files import cache_folder, open_output, user_path, whole
+from udparse.mixing.pool import Licences, limited
 from udparse.mixing.ranking import Scorer
 from udparse.mixing.selection import Budget, Selection, create_strategies, run_strategies
 
@@ -45,6 +46,7 @@ __all__ = [
     "Entry",
     "Keys",
     "LeftOut",
+    "Licences",
     "PlannedRun",
     "Reader",
     "Run",
@@ -63,6 +65,7 @@ __all__ = [
     "find",
     "find_all",
     "find_pool",
+    "limited",
     "open_output",
     "print_json",
     "print_table",

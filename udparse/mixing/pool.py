@@ -19,6 +19,7 @@ Licences = Literal["any", "permissive"]
 
 
 def limited(pool: Sequence[Corpus], licences: Licences, exclude: Sequence[str]) -> list[Corpus]:
+    """The pool, less what `licences=` and `exclude=` rule out."""
     unwanted = set(map(_plain, exclude))
     known = {name for code in catalogue() for name in _names(code)}
     known |= {name for corpus in pool for name in _names(corpus.name, corpus)}
