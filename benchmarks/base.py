@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 import udparse
-from benchmarks.measure import Table
+from benchmarks.measure import Table, commit
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture, subsample
 from udparse.corpus.treebank import Treebank, find_treebanks
@@ -28,13 +28,12 @@ from udparse.training.fit import fit
 FIELD = Path(os.environ["FIELD_DATA"])
 GLOSSED = ("bej_autogramm", "bm_crb", "ckt_hse", "sab_chibergis", "say_autogramm")
 WORDS = int(os.environ.get("WORDS", 300))
-DEVICE = os.environ.get("DEVICE", "cpu")
 
 
 def training(base: str | None, variant: str) -> Training:
     settings = compose_settings(*variant.split())
     recipe = replace(settings.recipe, columns=["upos", "feats", "head", "deprel"])
-    return Training(recipe, settings.seed, True, None, DEVICE, 1, 1, base=base)
+    return Training(recipe, settings.seed, True, None, "cpu", 1, 1, base=base)
 
 
 def target_of(treebank: Treebank) -> Corpus:
@@ -68,7 +67,7 @@ def trial(base: str, variant: str) -> dict[str, object]:
     with_glosses = [fine_tuned(settings, treebank)["las"] for treebank in glossed]
     untrained = [0.0]
     if base != "none":
-        parser = udparse.load(base, DEVICE)
+        parser = udparse.load(base, "cpu")
         untrained = [dev_scores(parser, treebank)["las"] for treebank in glossed]
     return {
         "words": WORDS,
@@ -85,5 +84,5 @@ if __name__ == "__main__":
     base, name, *variants = sys.argv[1:]
     table = Table("base-trials")
     for variant in variants or [""]:
-        if not table.rows(base=name, fine_tuning=variant, words=WORDS):
-            table.add(base=name, fine_tuning=variant, **trial(base, variant))
+        if not table.rows(commit=commit(), base=name, fine_tuning=variant, words=WORDS):
+            table.add(commit=commit(), base=name, fine_tuning=variant, **trial(base, variant))

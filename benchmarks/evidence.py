@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.base import FIELD, dev_scores, training
-from benchmarks.measure import Table
+from benchmarks.measure import Table, commit
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture, subsample
 from udparse.corpus.treebank import Treebank, find, find_treebanks
@@ -58,7 +58,7 @@ if __name__ == "__main__":
     cases = list({"text": with_text, "dictionary": with_dictionary}[kind]())
     table = Table("evidence-trials")
     for variant in ["without", *(variants or [""])]:
-        if not table.rows(base=name, evidence=kind, variant=variant):
+        if not table.rows(commit=commit(), base=name, evidence=kind, variant=variant):
             start = time.process_time()
             if variant == "without":
                 scores = [las(base, "", treebank, Resources()) for treebank, _ in cases]
@@ -67,4 +67,4 @@ if __name__ == "__main__":
             seconds = (time.process_time() - start) / len(cases)
             each = " ".join(f"{score:.1f}" for score in scores)
             row = {"las": mean(scores), "cpu_seconds": seconds, "las_of_each": each}
-            table.add(base=name, evidence=kind, variant=variant, **row)
+            table.add(commit=commit(), base=name, evidence=kind, variant=variant, **row)

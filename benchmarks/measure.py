@@ -34,6 +34,11 @@ def measure(module: str, *arguments: object) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def commit() -> str:
+    """That of the code which a row measures."""
+    return subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], text=True).strip()
+
+
 class Table:
     """A TSV file under `results/`. Delete a row to have it measured again."""
 

@@ -59,24 +59,25 @@ target_share: 0.03       # of a mixture's words, at least: a small target is rep
 subtypes: true           # the target's own, such as nmod:poss
 rates: {vectors: 3}      # multiples of the learning rate for parts of the network, by name
 
-# For a network that descends from a base model
+# For a network that descends from a base model, the values above are multiplied by these
 from_base:
-  passes: 0.5            # these three multiply those of every phase
-  batch: 0.5
+  target_passes: 1.0
+  mixture_passes: 0.12
+  batch: 1.0
   learning_rate: 0.6
-  most_passes: 40
-  dropout: 0.15
-  word_dropout: 0.1
-  feature_dropout: 1.0
-  rates: {vectors: 10}
+  passes_exponent: 0.5
+  batch_exponent: 1.6
+  dropout: 0.7
+  word_dropout: 0.5
+  rates: {vectors: 3.3}
 
 # With text=, the parser labels the text, and then trains on it too
 self_training:
   words: 100000
   target_share: 0.05
   phases:
-    text: {data: mixture, epochs: 2, passes: 3.5, batch_words: 600, learning_rate: 3.0e-3, warmup: 0.05}
-    target: {data: target, optional: true, epochs: 1, passes: 2, batch_words: 280, learning_rate: 5.0e-4, warmup: 0.1}
+    text: {data: mixture, epochs: 2, passes: 1.3, batch_words: 300, learning_rate: 1.8e-3, warmup: 0.05}
+    target: {data: target, optional: true, epochs: 1, passes: 2, batch_words: 280, learning_rate: 3.0e-4, warmup: 0.1}
 
 # Hers, and not used here
 exploratory_oracle: false

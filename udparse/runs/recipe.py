@@ -1,6 +1,6 @@
 """How a network is trained, whatever its data. `conf/recipe` holds the values."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from udparse.errors import UserError, unknown
@@ -21,15 +21,16 @@ class Phase:
 
 @dataclass
 class FromBase:
-    """How a recipe changes for a network that descends from a base model."""
+    """What a recipe's values are multiplied by, for a network that descends from a base model."""
 
-    passes: float  # these three multiply those of every phase
+    target_passes: float
+    mixture_passes: float
     batch: float
     learning_rate: float
-    most_passes: float
+    passes_exponent: float
+    batch_exponent: float
     dropout: float
     word_dropout: float
-    feature_dropout: float
     rates: dict[str, float]
 
 
@@ -97,18 +98,28 @@ class Recipe:
         """The recipe as it is for a network that descends from a base model."""
         if not self.from_base:
             return self
-        changes = asdict(self.from_base)
-        passes, batch, rate = map(changes.pop, ("passes", "batch", "learning_rate"))
-        phases = {
-            name: replace(
+        base = self.from_base
+
+        def scaled(phase: Phase) -> Phase:
+            passes = base.target_passes if phase.data == "target" else base.mixture_passes
+            return replace(
                 phase,
                 passes=phase.passes * passes,
-                batch_words=phase.batch_words and max(1, round(phase.batch_words * batch)),
-                learning_rate=phase.learning_rate * rate,
+                batch_words=phase.batch_words and max(1, round(phase.batch_words * base.batch)),
+                learning_rate=phase.learning_rate * base.learning_rate,
             )
-            for name, phase in self.phases.items()
-        }
-        return replace(self, phases=phases, **changes)
+
+        phases = {name: scaled(phase) for name, phase in self.phases.items()}
+        rates = {part: self.rates.get(part, 1) * rate for part, rate in base.rates.items()}
+        return replace(
+            self,
+            phases=phases,
+            passes_exponent=self.passes_exponent * base.passes_exponent,
+            batch_exponent=self.batch_exponent * base.batch_exponent,
+            dropout=self.dropout * base.dropout,
+            word_dropout=self.word_dropout * base.word_dropout,
+            rates=self.rates | rates,
+        )
 
     def for_self_training(self) -> "Recipe":
         assert self.self_training
