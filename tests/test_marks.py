@@ -67,6 +67,32 @@ def test_a_filled_blank_is_a_guess_beside_the_correction(parse):
     assert again.misc == ("Confidence=1.00", "Confidence=0.90", "_")
 
 
+def test_splitting_a_word_makes_no_other_guess_certain(parse):
+    split = Sentence.of(
+        ["Cat", "s", "chase", "mice"],
+        ["NOUN", "PART", "VERB", "NOUN"],
+        [3, 1, 0, 3],
+        ["nsubj", "case", "root", "obj"],
+    )
+    split = replace(
+        split, comments=GUESSED.comments, misc=(GUESSED.misc[0], "_", *GUESSED.misc[1:])
+    )
+    (again,) = parse("predict", [split], "keep=true", "confidence=true")
+    assert marks.confidences(split) == {3: 0.9, 4: 0.3}
+    assert again.misc == tuple(f"Confidence={c:.2f}" for c in (1, 1, 0.9, 0.3))
+    assert Diagram(split).doubtful == Diagram(again).doubtful == {4}
+
+
+def test_a_parse_with_no_marks_is_known_while_it_is_unedited(parse, cli, tmp_path):
+    parse("predict", [WORDS])
+    parsed, checked = tmp_path / "out.conllu", tmp_path / "checked.conllu"
+    cli("accept", f"input={parsed}", f"output={checked}")
+    for file in parsed, checked:
+        planned = cli("train", f"target={file}", "dry_run=true")
+        assert ("uncorrected" in planned.err) == (file == parsed)
+        assert ("uncorrected" in cli("check", f"corpus={file}").out) == (file == parsed)
+
+
 def test_a_new_tree_has_none_of_the_old_marks(parse):
     (parsed,) = parse("predict", [GUESSED])
     assert (parsed.comments, parsed.misc) == ((), ("_",) * 3)
@@ -80,6 +106,7 @@ def test_nothing_is_learned_from_an_uncorrected_sentence(save, caplog):
     load(corpus := Corpus("mine", [save(PARSED, GUESSED, CORRECTED)]))
     assert corpus.sentences == (PARSED, CORRECTED)
     assert "left out, in 1 of 3 sentences" in caplog.text
+    assert "1 of 3 sentences count as right" in caplog.text
     with pytest.raises(UserError, match="udparse accept"):
         load(Corpus("mine", [save(GUESSED)]))
 

@@ -8,7 +8,7 @@ from typing import Any
 from udparse.corpus.checks import examine, feature_problems, label_problems, labels, root_problems
 from udparse.corpus.identity import sentence_key
 from udparse.corpus.labels import BLANK
-from udparse.corpus.marks import has_doubts, is_guessed
+from udparse.corpus.marks import UNEDITED, has_doubts, is_guessed, unedited_parses
 from udparse.corpus.reader import Problem
 from udparse.corpus.sentence import NO_HEAD, Sentence, sentence_id
 from udparse.corpus.treebank import Treebank
@@ -96,7 +96,10 @@ def _misaligned(sentences: Iterable[Sentence]) -> Iterator[Problem]:
                 yield Problem.at(sentence.place(), sentence.comments, line.removeprefix(MISALIGNED))
 
 
-def _unchecked(sentences: Iterable[Sentence]) -> Iterator[Problem]:
+def _unchecked(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    way_out = "Once it is checked, use `udparse accept`."
+    for file in unedited_parses(sentences):
+        yield Problem.at(file, (), f"{UNEDITED} {way_out}")
     for sentence in sentences:
         if is_guessed(sentence):
             cause = "a parser's uncorrected guesses, which training leaves out."
@@ -104,7 +107,6 @@ def _unchecked(sentences: Iterable[Sentence]) -> Iterator[Problem]:
             cause = "a parser's Confidence= marks are still on it."
         else:
             continue
-        way_out = "Once it is checked, use `udparse accept`."
         yield Problem.at(sentence.place(), sentence.comments, f"{cause} {way_out}")
 
 

@@ -9,11 +9,14 @@ import logging
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import lru_cache
+from pathlib import Path
 
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError
+from udparse.files import is_unedited_output
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +27,7 @@ HIGHLIGHT = "# highlight tokens ="  # ConlluEditor shows these words
 RECORD = "# guessed ="  # such as `DET|2|det` for each word, with `_` for what was given
 RECORDED = ("upos", "head", "deprel")
 ARC = frozenset({"head", "deprel"})
+UNEDITED = "it is as `udparse predict` wrote it, so a parser's uncorrected guesses count as right."
 
 Cells = Mapping[str, str]  # some of a word's RECORDED columns
 
@@ -77,6 +81,9 @@ def confidences(sentence: Sentence) -> dict[int, float]:
 
 
 def highlighted(sentence: Sentence) -> set[int]:
+    record = _record(sentence)
+    if record is not None and len(record) != len(sentence):  # the ids are now other words'
+        return set()
     named = _comment(sentence, HIGHLIGHT) or []
     words = {word for word in range(1, len(sentence) + 1) if str(word) in named}
     return words - _changed_arcs(sentence)
@@ -98,13 +105,20 @@ def has_doubts(sentence: Sentence) -> bool:
     return any(chance < 1 for chance in confidences(sentence).values())
 
 
+def unedited_parses(sentences: Sequence[Sentence]) -> list[str]:
+    """The files that `predict` wrote with no marks, and that nobody has changed since."""
+    files = dict.fromkeys(sentence.path for sentence in sentences if sentence.path)
+    parses = [file for file in files if is_unedited_output(Path(file), "predict")]
+    return [f for f in parses if not any(_has_marks(s) for s in sentences if s.path == f)]
+
+
 def without_guesses(name: str, sentences: Sequence[Sentence]) -> tuple[Sentence, ...]:
     """What may be learned from or scored against: nothing that is only a parser's guess."""
-    kept, guessed, untraceable = [], 0, 0
+    kept, guessed, marked = [], 0, 0
     for sentence in sentences:
         if not is_guessed(sentence):
             kept.append(sentence)
-            untraceable += _record(sentence) is None and has_doubts(sentence)
+            marked += has_doubts(sentence)
             continue
         guessed += 1
         given = _given_part(sentence)
@@ -116,9 +130,11 @@ def without_guesses(name: str, sentences: Sequence[Sentence]) -> tuple[Sentence,
     if guessed:
         note = "%s: a parser's uncorrected guesses are left out, in %d of %d sentences. %s"
         log.warning(note, name, guessed, len(sentences), way_out)
-    if untraceable:
-        note = "%s: %d of %d sentences have a parser's Confidence= marks, and may be unchecked. %s"
-        log.warning(note, name, untraceable, len(sentences), way_out)
+    if marked:
+        note = "%s: %d of %d sentences count as right, but have a parser's Confidence= marks. %s"
+        log.warning(note, name, marked, len(sentences), way_out)
+    for file in unedited_parses(sentences):
+        log.warning("%s: %s Once they are checked, use `udparse accept`.", file, UNEDITED)
     return tuple(kept)
 
 
@@ -150,8 +166,8 @@ def _guesses(sentence: Sentence) -> list[Cells]:
             {name: cells[name] for name in ARC & cells.keys() if stated.get(word, 1) < 1}
             for word, cells in enumerate(words, 1)
         ]
-    if len(record) != len(words):  # a person has split or joined words
-        return [{} for _ in words]
+    if len(record) != len(words):
+        record = _renumbered(record, words)
     guesses: list[Cells] = []
     for guess, cells in zip(record, words, strict=True):
         standing = dict(guess.items() & cells.items())
@@ -159,6 +175,16 @@ def _guesses(sentence: Sentence) -> list[Cells]:
         lapsed = ARC if corrected & ARC else frozenset()
         guesses.append({name: standing[name] for name in standing.keys() - lapsed})
     return guesses
+
+
+def _renumbered(record: list[Cells], words: list[Cells]) -> list[Cells]:
+    """A person has split or joined words, so the others' guesses are found by their relations."""
+    before, after = ([cells.get("deprel") for cells in each] for each in (record, words))
+    found: list[Cells] = [{} for _ in words]
+    for old, new, size in SequenceMatcher(None, before, after).get_matching_blocks():
+        for word, guess in enumerate(record[old : old + size], new):
+            found[word] = {name: cell for name, cell in words[word].items() if name in guess}
+    return found
 
 
 def _changed_arcs(sentence: Sentence) -> set[int]:
