@@ -26,7 +26,10 @@ def sense(category, gloss):
 
 FILES = {
     "a.lift": f"""<lift>
-<entry>{forms("lexical-unit", "kurö")}{forms("variant", "kuro", "kuröt")}
+<entry>{forms("lexical-unit", "kuröt")}<relation type="_component-lexeme" ref="dog">
+<trait name="variant-type" value="Plural"/></relation></entry>
+<entry id="dog">{forms("lexical-unit", "kurö")}{forms("variant", "kuro")}
+<etymology><gloss lang="en"><text>wolf</text></gloss></etymology>
 {sense("Noun", "dog")}{sense("Transitive verb", "to <span>hunt</span>")}</entry>
 <entry>{forms("lexical-unit", "n")}<trait name="morph-type" value="suffix"/>
 {sense("Noun", "ergative")}</entry>

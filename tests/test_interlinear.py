@@ -265,6 +265,27 @@ def test_elan_keeps_speakers_times_and_what_no_sentence_holds(read):
     assert second.metadata["untranscribed_gesture"] == "leaves"
 
 
+def test_speakers_may_be_known_only_by_their_tiers_and_one_may_say_little(read):
+    ana = ("Ana", None, [(0, 900, TEXTS[0]), (900, 999, "%ignore%")])
+    bo = ("Bo", None, [(1000, 1900, TEXTS[1])])
+    free = ("Ana-ft", "Ana", [FREE[0], ""]), ("Bo-ft", "Bo", ["Asleep."])
+    found = [s.metadata for s in read("a.eaf", eaf(ana, bo, *free))]
+    assert [(m["speaker"], m["text_en"]) for m in found] == [("Ana", FREE[0]), ("Bo", "Asleep.")]
+
+
+def test_a_line_that_names_the_recording_holds_no_glosses(read):
+    text = "\\tx a b c\n\\mb a b c\n\\ge I see it\n\\sound tape.wav 1.0 2.5\n"
+    (sentence,) = read("a.txt", text)
+    assert sentence.layer("gloss") == ("I", "see", "it")
+    assert sentence.metadata["sound"] == "tape.wav 1.0 2.5"
+
+
+@pytest.mark.parametrize(("last", "glosses"), [("sa", ("", "")), (".", ("dog-ERG", ""))])
+def test_a_suffix_is_not_given_to_the_next_word_because_the_counts_agree(read, last, glosses):
+    (sentence,) = read("a.txt", f"\\tx Kurön {last}\n\\mb kurö -n\n\\ge dog -ERG\n")
+    assert sentence.layer("gloss") == glosses
+
+
 def test_a_tier_of_glosses_is_known_by_its_content_whatever_its_name(read):
     glosses = [["dog", "-ERG"], ["3SG-", "bark", "-PST"], ["he"], ["sleep"]]
     words = [MORPHS[:2], MORPHS[3:]]
@@ -277,6 +298,12 @@ def test_words_that_end_in_tone_numbers_are_no_ids(read):
     tiers = ("one", None, [(0, 9, "tale.01")]), ("tx", "one", [["ma55", "lu21"]])
     (sentence,) = read("a.eaf", eaf(*tiers))
     assert (sentence.metadata["sent_id"], sentence.forms) == ("tale.01", ("ma55", "lu21"))
+
+
+def test_a_word_with_a_space_is_no_multiword_token(read):
+    joined = word(items(txt="ko sa"), items(txt="-n"), txt="ko san")
+    (sentence,) = read("a.flextext", flextext(phrase(joined)), unit="morph")
+    assert (sentence.forms, sentence.layer("morphs")) == (("ko san",), ("ko sa-n",))
 
 
 def test_morphs_as_the_unit_are_the_words_of_a_multiword_token(read):

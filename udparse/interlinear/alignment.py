@@ -4,8 +4,9 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-from udparse.interlinear.phrases import has_letters, is_bound
+from udparse.interlinear.phrases import BOUNDARIES, has_letters, is_bound
 
 INNER_SPACE = "\x1f"  # stands for a space that does not end an item
 ITEM = re.compile(rf"(?:\S|{INNER_SPACE})+")
@@ -46,6 +47,8 @@ def _by_counting(upper: Sequence[str], lower: Sequence[str]) -> Groups | None:
     words = [index for index, item in enumerate(upper) if has_letters(item)]
     for groups in [[index] for index in range(len(lower))], bound_groups(lower):
         if len(groups) == len(upper):
+            if _takes_an_affix_away(upper, [lower[group[0]] for group in groups]):
+                continue
             return groups
         if len(groups) != len(words):  # either line may leave out the punctuation
             groups = [group for group in groups if not all(_is_mark(lower[i]) for i in group)]
@@ -53,6 +56,20 @@ def _by_counting(upper: Sequence[str], lower: Sequence[str]) -> Groups | None:
             under = dict(zip(words, groups, strict=True))
             return [under.get(index, []) for index in range(len(upper))]
     return None
+
+
+def _takes_an_affix_away(words: Sequence[str], morphs: Sequence[str]) -> bool:
+    """The counts can agree by chance, as do those of `dogs bark` and `dog -s`."""
+    for (left, right), (first, second) in zip(pairwise(words), pairwise(morphs), strict=True):
+        if not is_bound(first, second):
+            continue
+        left, right, first, second = (
+            item.strip(BOUNDARIES).lower() for item in (left, right, first, second)
+        )
+        both = first + second
+        if (both in left and second not in right) or (both in right and first not in left):
+            return True
+    return False
 
 
 def _is_mark(item: str) -> bool:

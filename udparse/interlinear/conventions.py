@@ -11,7 +11,8 @@ from typing import NamedTuple
 NAMES = {
     "other": """nt note notes comment comments com cm cmt cmnt rem remarks nq ng np nd lit literal
         cf hn type variant language lang date dt media url title name graid refind
-        gesture gestures phones ph lemma lx preface notas nota commentaire комментарий""",
+        sound wav audio video gesture gestures
+        phones ph lemma lx preface notas nota commentaire комментарий""",
     "start": "elanbegin begin start",
     "end": "elanend end",
     "speaker": "elanparticipant speaker participant spkr spk sp hablante locuteur говорящий",

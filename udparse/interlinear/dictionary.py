@@ -89,22 +89,48 @@ def _bare(form: str) -> str:
 def _lift(path: Path, encoding: str | None) -> Iterator[Article]:
     document = read_xml(path, encoding, "lift")
     languages = Counter(gloss.get("lang") for gloss in document.iter("gloss"))
-    for entry in document.iter("entry"):
-        spellings = _texts(entry.iterfind("lexical-unit/form"))
-        spellings += _texts(entry.iterfind("citation/form"))
-        if entry.get("dateDeleted") or not spellings:
+    entries = [entry for entry in document.iter("entry") if not entry.get("dateDeleted")]
+    variants = _variants(entries)
+    ids = {id for entry in entries for id in _ids(entry)}
+    for entry in entries:
+        spellings = _spellings(entry)
+        is_only_variant = entry.find("sense") is None and ids.intersection(_main_entries(entry))
+        if not spellings or is_only_variant:
             continue
         kinds = [trait.get("value", "") for trait in entry.iterfind("trait[@name='morph-type']")]
         if any(AFFIX in universal_tags(kind) for kind in kinds):
             continue
         categories = [info.get("value", "") for info in entry.iter("grammatical-info")]
-        glosses = list(entry.iter("gloss")) or entry.findall(".//definition/form")
+        glosses = entry.findall("sense//gloss") or entry.findall("sense//definition/form")
         language = max((g.get("lang") for g in glosses), key=languages.__getitem__, default=None)
         meanings = _texts(gloss for gloss in glosses if gloss.get("lang") == language)
         forms = spellings[1:] + _texts(entry.iterfind("variant/form"))
+        forms += [form for id in _ids(entry) for form in variants.get(id, [])]
         yield Article(
             spellings[0].strip(HYPHENS) if kinds else spellings[0], categories, meanings, forms
         )
+
+
+def _spellings(entry: Element) -> list[str]:
+    return _texts([*entry.iterfind("lexical-unit/form"), *entry.iterfind("citation/form")])
+
+
+def _variants(entries: Iterable[Element]) -> dict[str, list[str]]:
+    """FLEx makes an entry of each variant or irregular form. These are by their main entry's id."""
+    variants = defaultdict(list)
+    for entry in entries:
+        for main in _main_entries(entry):
+            variants[main] += _spellings(entry)
+    return variants
+
+
+def _ids(entry: Element) -> list[str]:
+    return [part.get("id", "") for part in (entry, *entry.iterfind("sense"))]
+
+
+def _main_entries(entry: Element) -> list[str]:
+    relations = entry.iterfind("relation/trait[@name='variant-type']/..")
+    return [main for relation in relations if (main := relation.get("ref"))]
 
 
 def _texts(forms: Iterable[Element]) -> list[str]:

@@ -12,7 +12,7 @@ from udparse.errors import UserError
 from udparse.interlinear.opening import line_of
 
 MOST_DEPTH = 50
-EMPTY = re.compile(r"\*{3,}|<p:>")  # a gap, or a pause
+EMPTY = re.compile(r"\*{3,}|<p:>|%ignore%")  # a gap, a pause, or what SayMore skips
 
 
 @dataclass(eq=False, slots=True)

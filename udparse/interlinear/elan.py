@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from udparse.interlinear.alignment import INNER_SPACE
-from udparse.interlinear.conventions import Convention
+from udparse.interlinear.conventions import UNDETERMINED, Convention, language_of
 from udparse.interlinear.eaf import Annotation, Tier, root_tiers
 from udparse.interlinear.hierarchy import (
     adopt,
@@ -44,6 +44,8 @@ class Elan(Interlinear):
         for root in roots:
             if root not in speech:
                 adopt(root, units, tiers)
+        _name_speakers(speech)
+        _share_languages(every, tiers)
         media = [file_name(m.get("MEDIA_URL", "")) for m in document.iter("MEDIA_DESCRIPTOR")]
         recording = Path(media[0]).stem if media else "at"
         timed = [pair for unit in units for pair in _speaker(unit, recording, tiers)]
@@ -55,6 +57,25 @@ class Elan(Interlinear):
         for phrase in [phrase for phrase in phrases if phrase.words or phrase.text][:1]:
             phrase.notes += [("media", name) for name in media]
         return phrases
+
+
+def _name_speakers(speech: Sequence[Tier]) -> None:
+    """In a conversation with no participants filled in, only the tiers' names say who speaks."""
+    if speech[1:] and not any(tier.speaker for root in speech for tier in root.family()):
+        for root in speech:
+            root.participant = root.name
+
+
+def _share_languages(every: Sequence[Tier], tiers: Tiers) -> None:
+    """One who says little is translated into the language that the other speakers are."""
+    translations = [tier for tier in every if tiers.role(tier.name) == "translation"]
+    usual = {tier: tiers.conventions[tier.name] for tier in translations}
+    for tier in translations:
+        if usual[tier].language or language_of(tier.values) != UNDETERMINED:
+            continue
+        alike = [t for t in translations if usual[t] == usual[tier] and t.speaker != tier.speaker]
+        language = language_of(value for other in alike for value in other.values)
+        tiers.conventions[tier.name] = usual[tier]._replace(language=language)
 
 
 def _speaker(unit: Tier, recording: str, tiers: Tiers) -> Iterator[Timed]:

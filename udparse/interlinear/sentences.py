@@ -97,7 +97,8 @@ def _sentence(words: Sequence[Unit], text: str, by_morph: bool) -> Sentence:
     spaces = spaces_after([word.form for word in words], text)
     for word, has_space in zip(words, spaces, strict=True):
         morphs = single_morphs(word)
-        if by_morph and morphs[1:] and all(morph.form for morph in morphs):
+        is_one_token = " " not in word.form  # as UD's multiword tokens must be
+        if by_morph and is_one_token and morphs[1:] and all(morph.form for morph in morphs):
             ids = f"{len(rows) + 1}-{len(rows) + len(morphs)}"
             form, _, misc = _row(word, [], has_space)
             inserts.append((len(rows), "\t".join([ids, form, *[BLANK] * 7, misc])))
