@@ -3,12 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from udparse.corpus import formats
 from udparse.corpus.plus import Writer
-from udparse.corpus.sentence import SENTENCE_ID, Sentence, sentence_id
+from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find, in_order
 from udparse.errors import UserError
 from udparse.files import STANDARD_INPUT, open_output, user_path
@@ -75,8 +74,7 @@ def _files(input: str) -> list[Path]:
 def _sentences(
     files: Sequence[Path], input_format: str | None, options: Mapping[str, str]
 ) -> Iterator[Sentence]:
-    """Two texts may number their sentences alike, so a later one's ids get its file's name."""
-    earlier: set[str | None] = set()
+    ids: set[str | None] = set()
     for file in files:
         name = input_format or formats.format_of(file)
         if not name:
@@ -87,16 +85,4 @@ def _sentences(
             )
         if name == formats.CONLLU and options:
             raise UserError(f"{file} is CoNLL-U, to which {next(iter(options))}= does not apply.")
-        sentences = list(formats.read(file, format=name, options=options))
-        if earlier & {sentence_id(sentence.comments) for sentence in sentences} - {None}:
-            sentences = [_prefixed(sentence, "_".join(file.stem.split())) for sentence in sentences]
-        earlier.update(sentence_id(sentence.comments) for sentence in sentences)
-        yield from sentences
-
-
-def _prefixed(sentence: Sentence, prefix: str) -> Sentence:
-    comments = (
-        f"# sent_id = {prefix}-{found[1]}" if (found := SENTENCE_ID.match(line)) else line
-        for line in sentence.comments
-    )
-    return replace(sentence, comments=tuple(comments))
+        yield from formats.with_new_ids(formats.read(file, format=name, options=options), file, ids)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from udparse import registry
 from udparse.corpus import reader
 from udparse.corpus.reader import SUFFIXES, Report, open_bytes, refuse, suffix
-from udparse.corpus.sentence import Sentence
+from udparse.corpus.sentence import SENTENCE_ID, Sentence, sentence_id
 from udparse.errors import UserError, unknown
 from udparse.registry import READERS
 
@@ -47,6 +47,25 @@ def read(
     if name not in names():
         raise unknown("input_format", name, names())
     return _read_with(name, options or {}, path, source)
+
+
+def with_new_ids(
+    sentences: Iterable[Sentence], file: Path, taken: set[str | None]
+) -> list[Sentence]:
+    """Two texts may number their sentences alike, so a later one's ids get its file's name."""
+    found = list(sentences)
+    if taken & {sentence_id(sentence.comments) for sentence in found} - {None}:
+        found = [_prefixed(sentence, "_".join(file.stem.split())) for sentence in found]
+    taken.update(sentence_id(sentence.comments) for sentence in found)
+    return found
+
+
+def _prefixed(sentence: Sentence, prefix: str) -> Sentence:
+    comments = (
+        f"# sent_id = {prefix}-{found[1]}" if (found := SENTENCE_ID.match(line)) else line
+        for line in sentence.comments
+    )
+    return replace(sentence, comments=tuple(comments))
 
 
 def names() -> list[str]:
