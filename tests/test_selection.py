@@ -168,6 +168,19 @@ def test_select_writes_sentences_and_counts(files, cli):
     assert ["near", "40"] in [line.split()[:2] for line in plain.err.splitlines()]
 
 
+def test_select_shows_licences_and_can_keep_to_permissive_ones(files, cli):
+    for name, licence in ("near", "CC BY-NC 4.0"), ("far", "CC BY 4.0"):
+        Path(name).mkdir()
+        Path(f"{name}.conllu").rename(f"{name}/a.conllu")
+        Path(f"{name}/README.md").write_text(f"License: {licence}\n")
+    select = *files[:2], "pool=far,near"
+    assert "CC BY-NC 4.0" in cli(*select).err
+    limited = cli(*select, "licences=permissive", "output=out.conllu", "format=json")
+    assert [(s["name"], s["licence"]) for s in json.loads(limited.out)["sources"]] == [
+        ("far", "CC BY 4.0")
+    ]
+
+
 @pytest.mark.parametrize(
     ("argument", "message"),
     [

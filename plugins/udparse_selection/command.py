@@ -10,11 +10,13 @@ from typing import Any, Literal
 from udparse.plugin import (
     CONLLX_MARK,
     Corpus,
+    Licences,
     Sentence,
     UserError,
     create_strategies,
     find,
     find_pool,
+    limited,
     open_output,
     print_json,
     print_table,
@@ -33,12 +35,14 @@ def select(
     output: str | None = None,
     format: Literal["table", "json"] = "table",
     overwrite: bool = False,
+    licences: Licences = "any",
 ) -> None:
     """Choose or rewrite the sentences of other treebanks, to train on for a target.
 
     Keys:
       target=               a UD code, a file or a folder; only its training set is read
       pool=                 where to choose from (every other treebank on disk)
+      licences=             permissive leaves out all but CC0, public domain, CC BY and CC BY-SA
       selection=            coverage (default), perplexity, cross_entropy_difference, random,
                             reorder, or a chain such as reorder,coverage
       selection.count=      at most this many sentences (1000, if no budget is given)
@@ -61,7 +65,7 @@ def select(
     treebank = find(target)
     if treebank.train is None:
         raise UserError(f"{target} has no training set. Name the file to select for as target=.")
-    candidates = find_pool(treebank, pool)
+    candidates = limited(find_pool(treebank, pool), licences, ())
     if not candidates:
         raise UserError(
             "The pool holds nothing but the target. Name other corpora with pool=a,b, "
@@ -110,6 +114,7 @@ def _counts(chosen: Sequence[Corpus], pool: Sequence[Corpus]) -> list[dict[str, 
             "sentences": len(parts[corpus.name].sentences),
             "words": parts[corpus.name].words,
             "available": len(corpus.sentences),
+            "licence": corpus.licence,
         }
         for corpus in pool
     ]
