@@ -228,7 +228,8 @@ def test_a_name_that_is_not_utf8_works_in_every_command(cli, trained, tmp_path, 
         f"metrics corpus={name} format=json",
         f"rank target={name} pool=sample_related format=json",
         f"train target={name} {' '.join(BRIEFLY)} supplements=none out=run",
-        "report runs=run",
+        f"report runs=run output=r{name}.html",
+        f"accept input={name} output=checked-{name}",
     ):
         outcome = cli(*line.split())
         assert outcome.status == 0, outcome.err

@@ -117,7 +117,8 @@ def test_a_folder_without_an_encoder_is_named(tmp_path):
     [
         (lambda folder: [f.unlink() for f in folder.glob("tokenizer*")], "no tokenizer files"),
         (lambda folder: change_weights(folder, lambda k, w: (f"x.{k}x", w)), "its files lack"),
-        (lambda folder: change_weights(folder, lambda k, w: (k, w * 0)), "tell words apart"),
+        (lambda folder: change_weights(folder, lambda k, w: (k, w * (".1." not in k))), "blank"),
+        (lambda folder: change_weights(folder, lambda k, w: (k, w / 0)), "tell words apart"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "Cannot open"),
         (lambda folder: change_config(folder, hidden_size=32), "Cannot open"),
     ],

@@ -44,6 +44,7 @@ def report(
     if table.is_file() and not _is_ours(table) and not overwrite:
         raise UserError(f"{table} is not a report's table, and would be lost. Change output=.")
 
+    from udparse.plugin import printable
     from udparse_metrics.api import warn
     from udparse_report.page import render
     from udparse_report.study import read_study
@@ -55,7 +56,7 @@ def report(
         open_output(str(page), (), overwrite, "report") as html,
         open_output(str(table), (), overwrite, "report") as tsv,
     ):
-        html.write(render(study, table.name))
+        html.write(render(study, printable(table.name)))
         cells = [{key: _cell(value) for key, value in row.items()} for row in rows]
         print_tsv([row | {"format_version": FORMAT_VERSION} for row in cells], tsv)
     if format == "json":

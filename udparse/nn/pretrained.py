@@ -103,11 +103,15 @@ class PretrainedEncoder:
 
     def _verify(self) -> None:
         """The library makes up what a folder lacks, and says so only in a warning."""
-        tokenizer, _ = self._parts
+        tokenizer, model = self._parts
         if len(tokenizer) - len(tokenizer.all_special_ids) < FEWEST_PIECES:
             raise self._unusable("it has no tokenizer files. Save its tokenizer there too.")
         if len(tokenizer) > getattr(self.config, "vocab_size", len(tokenizer)):
             raise self._unusable("its tokenizer has more pieces than its weights: it is another's.")
+        for name, weights in model.named_parameters():
+            # Biases and the table of token types may be blank in a sound encoder.
+            if weights.ndim == 2 and min(weights.shape) > 2 and not weights.any():
+                raise self._unusable(f"its weights are damaged: {name} is blank.")
         probe = self._compute([Sentence.of(["a", "word", "."])], torch.device("cpu"))
         if not np.isfinite(probe).all() or (probe == probe[0]).all():
             raise self._unusable("its weights are damaged: they do not tell words apart.")
