@@ -1,6 +1,7 @@
 """A run's plan: what it trains on, what it never does, and which run it is."""
 
 import errno
+import hashlib
 import json
 import os
 import shutil
@@ -192,12 +193,38 @@ def test_names_that_are_not_utf_8_are_recorded(cli, train):
     assert len(json.loads(cli("report", "runs=.", "format=json").out)["conditions"]) == 2
 
 
-def test_a_run_of_format_1_is_finished_whatever_defaults_have_become(cli):
+@pytest.fixture
+def old_command():
+    """That which made the run of format 1 that is now in `run`."""
     shutil.unpack_archive(Path(__file__).with_name("stored") / "model-1-run-1.zip")
     stored = OmegaConf.to_container(OmegaConf.load("run/config.yaml"))
     usual = read(FORMAT_1_DEFAULTS)["default"]
     changed = [key for key, value in condition(stored).items() if value != usual[key]]
-    keys = "train", *(f"{key}={flatten(stored)[key]}" for key in changed)
+    return "train", *(f"{key}={flatten(stored)[key]}" for key in changed)
+
+
+@pytest.mark.parametrize("target", ["tb", "tb/held.conllu", "prague.conllu"])
+def test_a_run_of_format_1_is_finished_though_its_files_are_now_read_otherwise(
+    cli, old_command, target
+):
+    """It trained on a file that it scored on, and took any scheme's `Obj` for UD's `obj`."""
+    Path("tb").mkdir()
+    held = write(Path("tb/held.conllu"), TARGET.test).read_bytes()
+    mine = write(Path("tb/mine.conllu"), TARGET.train).read_bytes()
+    other = write(Path("prague.conllu"), in_sud(TARGET.train)).read_bytes()
+    Path("prague.conllu").write_bytes(other.replace(b"\tdet\t", b"\tDet\t"))
+    as_read = {"tb": held + mine, "tb/held.conllu": held, "prague.conllu": other}[target]
+    record = read(Path("run/run.json"))
+    record["identity"]["the target data"] = hashlib.sha256(as_read).hexdigest()
+    Path("run/run.json").write_text(json.dumps(record), encoding="utf-8")
+    keys = *old_command, f"target={target}", "test=tb/held.conllu", "out=run"
+    assert "is finished" in cli(*keys).err
+    write(Path("tb/mine.conllu" if target == "tb" else target), RELATED)
+    assert "differs in the target data" in cli(*keys).err
+
+
+def test_a_run_of_format_1_is_finished_whatever_defaults_have_become(cli, old_command):
+    keys = old_command
     before = read(Path("run/results.json"))
     assert "is finished" in cli(*keys, "out=run").err
     for other in "seed=1", "recipe=quick", "recipe.dropout=0.4", "test=none", "supplements=none":

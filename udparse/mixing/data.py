@@ -16,7 +16,7 @@ from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, no_training_set
 from udparse.errors import UserError
 from udparse.mixing.choice import Choice
-from udparse.mixing.library import Library
+from udparse.mixing.library import Library, splits
 from udparse.mixing.request import Request
 from udparse.mixing.schemes import same_scheme
 from udparse.mixing.selection import create_strategies, run_strategies
@@ -54,9 +54,7 @@ class Data:
 
 def gather(request: Request, choice: Choice, learner: Learner, library: Library) -> Data:
     treebank = choice.treebank
-    train, dev, test = (
-        library.read(split).sentences if split else () for split in _splits(treebank)
-    )
+    train, dev, test = (library.read(each).sentences if each else () for each in splits(treebank))
     if learner.network.delexicalized:
         require_tags(dev + test)
     sample = library.sample(request.target)
@@ -96,25 +94,21 @@ def is_foreseeable(request: Request, choice: Choice, learner: Learner, library: 
     Gathering takes too long to do for each job of a sweep, so it settles only the doubts.
     """
     treebank = choice.treebank
-    splits = [library.facts(split) for split in _splits(treebank) if split]
+    own = [library.facts(split) for split in splits(treebank) if split]
     needs_tags = request.selection or learner.network.delexicalized
-    if request.folds or (needs_tags and not all(facts.all_tagged for facts in splits)):
+    if request.folds or (needs_tags and not all(facts.all_tagged for facts in own)):
         return False
     if not choice.supplements:
         trains = treebank.train and not request.target.zero_shot
-        return bool(trains and splits[0].all_trees)
+        return bool(trains and own[0].all_trees)
     supplements = {corpus: library.facts(corpus) for corpus in choice.supplements}
     return all(
         facts.all_trees
         and facts.all_tagged
-        and facts.texts.difference(*(split.texts for split in splits))
+        and facts.texts.difference(*(split.texts for split in own))
         and not _is_other_scheme(corpus, request, treebank, library)
         for corpus, facts in supplements.items()
     )
-
-
-def _splits(treebank: Treebank) -> tuple[Corpus | None, ...]:
-    return treebank.train, treebank.dev, treebank.test
 
 
 def _is_other_scheme(corpus: Corpus, request: Request, target: Treebank, library: Library) -> bool:

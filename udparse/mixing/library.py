@@ -70,6 +70,15 @@ class Library:
             create_strategies(request.selection, request.seed)
             self._sound_plugins.add(key)
 
+    def require_training_files(self, target: Target) -> None:
+        """Some must be left when those that are scored on are set aside."""
+        treebank = self.treebank(target)
+        if treebank.train and not target.zero_shot and not _unscored(treebank):
+            raise UserError(
+                f"{treebank.name} is named both to train on and to score on, which would flatter "
+                "the score. Score on another file, or cross-validate with folds=5."
+            )
+
     def facts(self, corpus: Corpus) -> Facts:
         if corpus.files not in self._facts:
             self._facts[corpus.files] = Facts.of(self.read(corpus))
@@ -122,18 +131,10 @@ class Library:
                 found = replace(found, **{split: corpus})  # type: ignore[arg-type]
         if not found.train or target.zero_shot:
             return found
-        held_out = {
-            file.resolve() for split in (found.dev, found.test) if split for file in split.files
-        }
-        files = tuple(file for file in found.train.files if file.resolve() not in held_out)
-        if not files:
-            raise UserError(
-                f"{found.name} is named both to train on and to score on, which would flatter the "
-                "score. Score on another file, or cross-validate with folds=5."
-            )
-        return (
-            found if files == found.train.files else replace(found, train=Corpus(found.name, files))
-        )
+        files = _unscored(found)
+        if not files or files == found.train.files:  # see `require_training_files`
+            return found
+        return replace(found, train=Corpus(found.name, files))
 
     def _pool(
         self,
@@ -143,3 +144,14 @@ class Library:
         exclude: tuple[str, ...],
     ) -> list[Corpus]:
         return limited(find_pool(treebank, names), licences, exclude)
+
+
+def _unscored(treebank: Treebank) -> Files:
+    """The training files that are not those of the dev or test set too."""
+    train, dev, test = (split.files if split else () for split in splits(treebank))
+    scored = {file.resolve() for file in dev + test}
+    return tuple(file for file in train if file.resolve() not in scored)
+
+
+def splits(treebank: Treebank) -> tuple[Corpus | None, ...]:
+    return treebank.train, treebank.dev, treebank.test

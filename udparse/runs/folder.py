@@ -81,6 +81,10 @@ def is_format_1(out: Path) -> bool:
     return (out / IDENTITY).exists() and read_json(out / IDENTITY)["format_version"] == 1
 
 
+def is_finished_in_format_1(out: Path) -> bool:
+    return is_format_1(out) and is_finished(out)
+
+
 def start_clock(out: Path, started: float) -> float:
     """When the run would have started, had it never lost the work since a checkpoint."""
     clock = out / CHECKPOINTS / "clock.json"

@@ -4,15 +4,19 @@ import hashlib
 import inspect
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from udparse.corpus.columns import named_columns
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import file_digest
+from udparse.corpus.labels import tidy_relation, tidy_tag
 from udparse.errors import UserError
+from udparse.mixing.library import Library
 from udparse.mixing.selection import create_strategies
 from udparse.options import flatten
 from udparse.pipeline.folder import BASE, WEIGHTS
@@ -110,16 +114,12 @@ def _identity(plan: Plan) -> dict[str, Any]:
         "base": "shipped" if wanted_base == BASE else _weights(wanted_base),
         "the base model": _weights(plan.start.base),
     }
-    return keys | _contents(plan) | others
+    return keys | _contents(plan, plan.choice.treebank.train, plan.library.digest) | others
 
 
-def _contents(plan: Plan) -> dict[str, str | None]:
-    treebank = plan.choice.treebank
-    splits = {"target": treebank.train, "dev": treebank.dev, "test": treebank.test}
-    found = {
-        f"the {name} data": plan.library.digest(split) if split else None
-        for name, split in splits.items()
-    }
+def _contents(plan: Plan, train: Corpus | None, digest: Callable[[Corpus], str]) -> dict[str, Any]:
+    splits = {"target": train, "dev": plan.choice.treebank.dev, "test": plan.choice.treebank.test}
+    found = {f"the {name} data": split and digest(split) for name, split in splits.items()}
     return found | {"init": _weights(plan.start.init)}
 
 
@@ -164,13 +164,26 @@ def _format_1_differences(plan: Plan, out: Path, identity: dict[str, Any]) -> li
         for old, new in _defaults_then_and_now()
     ]
     changed = min(by_recipe, key=len)
-    changed += [key for key, digest in _contents(plan).items() if identity.get(key) != digest]
+    digest = partial(_format_1_digest, plan.library)
+    whole = plan.library.find(plan.settings.target).train  # with any file that is scored on
+    contents = _contents(plan, whole, digest)
+    changed += [key for key in contents if identity.get(key) != contents[key]]
     if plan.settings.named_supplements and (out / folder.RESULTS).exists():
         used = folder.read_json(out / folder.RESULTS)["data"]["supplements"]
-        digests = set(map(plan.library.digest, plan.choice.supplements))
+        digests = set(map(digest, plan.choice.supplements))
         if any(each["sha256"] not in digests for each in used):
             changed.append("the supplements")
     return changed
+
+
+@cache
+def _format_1_digest(library: Library, corpus: Corpus) -> str:
+    """Any label that is spelt as one of UD's had UD's letter case, whatever the scheme."""
+    tidied = (
+        replace(s, upos=tuple(map(tidy_tag, s.upos)), deprels=tuple(map(tidy_relation, s.deprels)))
+        for s in library.read(corpus)
+    )
+    return Corpus.of(corpus.name, tidied).digest
 
 
 @cache

@@ -119,6 +119,10 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
     """Nothing is written. Plans that share a `library` read each corpus once."""
     library, request = library or Library(), settings.request
     library.require_plugins(request)
+    usual = Path("runs", Path(library.treebank(request.target).name).name)
+    out = out or (user_path(settings.out) if settings.out else usual)
+    if not folder.is_finished_in_format_1(out):
+        library.require_training_files(request.target)
     start = choose_start(settings, request, library)
     training = Training(
         recipe=_wired(settings, start.description if start.init else None),
@@ -135,8 +139,6 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         callbacks=settings.callbacks,
     )
     choice = choose(request, library)
-    usual = Path("runs", Path(choice.treebank.name).name)
-    out = out or (user_path(settings.out) if settings.out else usual)
     origin = start.init or start.base
     if origin and origin.resolve() in (out.resolve(), out.resolve() / folder.MODEL):
         raise UserError(

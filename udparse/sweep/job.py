@@ -80,8 +80,7 @@ class Job:
         """A name leaves out the keys that have their defaults, and those have changed since."""
         start = glob.escape(",".join(self.parts[:2]))
         for other in self.sweep.glob(f"{start}*"):
-            is_old = folder.is_format_1(other) and folder.is_finished(other)
-            if is_old and not identity.differences(plan, other):
+            if folder.is_finished_in_format_1(other) and not identity.differences(plan, other):
                 return other.name
         return None
 
