@@ -23,6 +23,7 @@ cap: null              # at most about this many words of each supplement
 related: []            # languages, a genus or a family that are close to it
 glosses: true          # read them, where sentences have them
 dictionary: []         # LIFT, a Toolbox lexicon or a table
+encoding: null         # each dictionary's, if one is not UTF-8
 text: []               # unannotated text, in any format
 
 # Gokcen's variants

@@ -19,6 +19,8 @@ from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.mixing import text
 from udparse.options import flatten
 from udparse.runs.identity import FORMAT_1_DEFAULTS, condition
+from udparse.runs.plan import make_plan
+from udparse.runs.settings import compose_settings
 from udparse.segmentation.segmenter import Segmenter
 
 SUD = {"nsubj": "subj", "obj": "comp:obj", "obl": "udep", "amod": "mod", "case": "comp:obl"}
@@ -266,3 +268,14 @@ def test_a_dictionary_and_a_text_count_by_their_content(cli, train, monkeypatch)
     monkeypatch.setattr(text, "MOST_WORDS", 3)
     assert "the limit" in cli("train", *keys, "out=long").err
     assert not Path("long").exists()
+
+
+def test_each_dictionary_is_read_in_the_encoding_that_is_named(cli):
+    Path("new.tsv").write_text("headword\tpos\navoa\tNOUN\nsúa\tDET\n", encoding="utf-8")
+    Path("old.tsv").write_text("headword\tpos\nmañá\tNOUN\n", encoding="cp1252")
+    keys = "supplements=none", "dictionary=[new.tsv,old.tsv]"
+    assert "encoding=cp1252" in cli("train", *keys).err
+    assert "one name for each" in cli("train", *keys, "encoding=cp1252").err
+    plan = make_plan(compose_settings(*keys, "encoding=[utf-8,cp1252]"))
+    assert [entry.headword for entry in plan.entries] == ["avoa", "súa", "mañá"]
+    assert "3 entries" in cli("train", *keys, "encoding=utf-8,cp1252", "dry_run=true").err

@@ -10,7 +10,7 @@ from udparse.options import QUOTED, flatten, names_a_file, split_list, split_ove
 from udparse.runs.settings import Settings
 
 PATHS = ("target", "dev", "test", "out", "init", "base", "pretrained")
-LISTS = ("supplements", "pool", "exclude", "columns", "related", "dictionary", "text")
+LISTS = ("supplements", "pool", "exclude", "columns", "related", "dictionary", "encoding", "text")
 PLUGINS = ("scorer", "selection")
 OPEN = ("trainer.", "callbacks.")  # `conf/` cannot list their keys
 HYDRA_SYNTAX = re.compile(r"null|(choice|range)\(.*\)|\[?.*\{\s*(corpus|weight|cap)\s*:.*")

@@ -32,6 +32,7 @@ def train(*arguments: str) -> None:
       related=       languages, a genus or a family that are close to the target: Finnish,Karelian
       glosses=       false ignores the glosses that sentences have
       dictionary=    LIFT, a Toolbox lexicon, or a table of headword, pos, gloss and forms
+      encoding=      each dictionary's, if one is not UTF-8: cp1252, or utf-8,cp1251 for two
       text=          unannotated text of the language, in any format, up to 10 million words
       target_words=  train on a random sample of the target; likewise target_sentences=
       zero_shot=     true does not train on the target

@@ -1,8 +1,8 @@
 """A run's plan: all that is decided before any weight exists."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Plan:
     choice: Choice
     training: Training
     start: Start
-    dictionaries: list[Path]
+    dictionaries: dict[Path, str | None]  # and their encodings
     texts: list[Path]
     library: Library
 
@@ -61,7 +61,7 @@ class Plan:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [entry for file in self.dictionaries for entry in read_dictionary(file)]
+        return [entry for each in self.dictionaries.items() for entry in read_dictionary(*each)]
 
     @property
     def config(self) -> dict[str, Any]:
@@ -144,19 +144,18 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         raise UserError(
             f"The run starts from the model in {out}, which must stay as it is. Name another out=."
         )
-    dictionaries = _files("dictionary", map(user_path, names(settings.dictionary)))
+    files = [_file("dictionary", user_path(name)) for name in names(settings.dictionary)]
+    dictionaries = dict(zip_longest(files, names(settings.encoding)))
     found = (file for name in names(settings.text) for file in input_files(name, None, None))
-    texts = _files("text", found)
+    texts = [_file("text", file) for file in dict.fromkeys(found)]
     return Plan(settings, out, request, choice, training, start, dictionaries, texts, library)
 
 
-def _files(key: str, paths: Iterable[Path]) -> list[Path]:
-    """They are read more than once, which a pipe cannot be."""
-    files = list(dict.fromkeys(paths))
-    for file in files:
-        if not file.is_file():
-            raise UserError(f"{key}={file} is not a file.")
-    return files
+def _file(key: str, path: Path) -> Path:
+    """It is read more than once, which a pipe cannot be."""
+    if not path.is_file():
+        raise UserError(f"{key}={path} is not a file.")
+    return path
 
 
 def _wired(settings: Settings, old: dict[str, Any] | None) -> Recipe:

@@ -60,6 +60,7 @@ class Settings(Keys):
     related: Any
     glosses: bool
     dictionary: Any
+    encoding: Any
     text: Any
     target_sentences: PositiveInt | None
     target_words: PositiveInt | None
@@ -92,6 +93,11 @@ class Settings(Keys):
             raise unknown("logger.mode", str(self.logger["mode"]), ["online", "offline"])
         if self.delexicalize and self.pretrained:
             raise UserError("delexicalize=true reads no words, so it cannot use pretrained=.")
+        if self.encoding and len(names(self.encoding)) != len(names(self.dictionary)):
+            raise UserError(
+                "encoding= takes one name for each file of dictionary=, such as utf-8,cp1252 for "
+                "two. For any other file, see `udparse convert --help`."
+            )
         return self
 
     @property
