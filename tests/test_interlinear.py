@@ -300,6 +300,11 @@ def test_words_that_end_in_tone_numbers_are_no_ids(read):
     assert (sentence.metadata["sent_id"], sentence.forms) == ("tale.01", ("ma55", "lu21"))
 
 
+def test_a_text_with_no_title_starts_a_document_with_no_id(read):
+    first, second = read("a.txt", "\\id A\n\\ref 1\n\\tx ko\n\\id\n\\ref 2\n\\tx sa\n")
+    assert (first.comments[0], second.comments[0]) == ("# newdoc id = A", "# newdoc")
+
+
 def test_a_word_with_a_space_is_no_multiword_token(read):
     joined = word(items(txt="ko sa"), items(txt="-n"), txt="ko san")
     (sentence,) = read("a.flextext", flextext(phrase(joined)), unit="morph")

@@ -44,7 +44,8 @@ def sentences_of(phrases: Iterable[Phrase], by_morph: bool) -> Iterator[Sentence
         if held:
             yield held
         sentence = _sentence(words, _tidy(phrase.text), by_morph)
-        heading = [f"# newdoc id = {_slug(phrase.document)}"] * (phrase.document != document)
+        newdoc = f"# newdoc id = {_slug(phrase.document)}" if phrase.document else "# newdoc"
+        heading = [newdoc] * (phrase.document != document)
         heading += [*_comments(waiting), *["# newpar"] * phrase.starts_paragraph]
         own = [("sent_id", _id(phrase, sentence, uses)), ("text", sentence.text)]
         if _tidy(phrase.text) != sentence.text:
