@@ -51,7 +51,9 @@ def filled(sentence: Sentence, predicted: Mapping[str, Sequence[Any]], keep: boo
         elif name != "feats" or not sentence.has_tree:
             pairs, blank = zip(getattr(sentence, FIELDS[name]), cells, strict=True), _blank(name)
             changes[FIELDS[name]] = tuple(new if old == blank else old for old, new in pairs)
-    if not keep and not TREE.isdisjoint(predicted) and set(sentence.deps) != {BLANK}:
+    arcs = zip(sentence.heads, sentence.deps, strict=True)
+    is_outdated = any(deps != BLANK and (not keep or head == NO_HEAD) for head, deps in arcs)
+    if is_outdated and not TREE.isdisjoint(predicted):
         # The enhanced graph, with its empty nodes, was built on the tree that has just gone.
         changes["deps"] = (BLANK,) * len(sentence)
         changes["inserts"] = tuple(each for each in sentence.inserts if MULTIWORD.match(each[1]))
