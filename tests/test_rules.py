@@ -101,6 +101,7 @@ def test_given_tags_get_relations_that_suit_them():
     ("feats", "tag", "written"),
     [
         ("Case=Nom|Number=Sing", "NOUN", "Case=Nom|ExtPos=ADV|Number=Sing"),
+        ("SG|NOM", "NOUN", "ExtPos=ADV|SG|NOM"),
         ("ExtPos=ADP", "ADP", "ExtPos=ADV"),
         ("ExtPos=ADP", "ADV", "_"),
         ("ExtPos=ADJ", "NOUN", "ExtPos=ADJ"),

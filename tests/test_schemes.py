@@ -10,6 +10,7 @@ from test_train import BRIEFLY, TARGET, write
 import udparse
 from udparse.corpus.checks import feature_problems, other_scheme
 from udparse.corpus.columns import FIELDS, TREE, blanked
+from udparse.corpus.labels import foreign
 from udparse.corpus.reader import parse
 from udparse.corpus.sentence import Sentence
 from udparse.pipeline.inventory import Inventory
@@ -76,6 +77,30 @@ def test_the_scheme_is_the_targets_or_failing_that_the_supplements():
     assert Scheme.learned(Scheme(rules=True), PRAGUE, ud) == prague
     assert Scheme.learned(None, (), PRAGUE) == prague
     assert Scheme.learned(prague, PRAGUE[:1], ()) == prague
+
+
+def test_an_earlier_models_trees_are_kept_only_with_the_tags_that_they_were_built_on():
+    ud, own = ([blanked(s, TREE) for s in corpus] for corpus in (TARGET.train, PRAGUE))
+    assert Scheme.learned(Scheme(rules=True), ud, ()).trees
+    assert not Scheme.learned(Scheme(rules=True), own, ()).trees
+    assert Scheme.learned(Scheme.learned(None, PRAGUE, ()), own, ()).trees
+
+
+def test_uds_first_version_is_another_scheme():
+    common = {"nsubj": 90, "det": 90, "case": 90, "nmod": 90, "root": 60, "neg": 5}
+    assert foreign(common | {"dobj": 20})
+    assert not foreign(common | {"dobj": 3, "obj": 17})
+
+
+@pytest.mark.parametrize("cell", ["Tense=Pres|3SG", "Number=Sing|class=ii", "NOM|SG", "cas=n"])
+def test_a_projects_own_features_stay_as_typed_among_uds(cell):
+    slips = "Number=Plur|case=acc", "number[psor]=sing"
+    target = [replace(Sentence.of("abcd"), feats=(cell, "Case=Nom|Mood=Ind", *slips))]
+    inventory = Inventory().extended(FIELDS, target, ())
+    (taught,) = inventory.taught_by(target, own=True)
+    table = inventory.feature_table
+    written = [table.cell(tuple(table.gold(each).clip(0))) for each in taught.feats]
+    assert written == [cell, "Case=Nom|Mood=Ind", "Case=Acc|Number=Plur", "Number[psor]=Sing"]
 
 
 def test_a_parser_trained_with_no_trees_writes_none(cli, tmp_path):

@@ -29,6 +29,8 @@ def universal(relation: str) -> str:
 
 def foreign(counts: Mapping[str, int], known: Collection[str] = RELATIONS) -> bool:
     """Whether labels with these counts are another scheme's: too many are unknown to be slips."""
+    if counts.get("dobj", 0) > 2 and not counts.get("obj"):  # Stanford's, or UD's first version
+        return True
     total = sum(counts.values()) - counts.get(BLANK, 0)
     unknown = [label for label in counts if label != BLANK and universal(label) not in known]
     shares = [counts[label] / total for label in unknown]

@@ -4,6 +4,7 @@ The compiled functions take a sentence as arrays, in which row 0 stands for the 
 """
 
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -132,8 +133,8 @@ def with_external_tag(feats: str, tag: str, label: str) -> str:
         return feats
     others = [part for part in feats.split("|") if part != BLANK and not EXTERNAL_TAG.match(part)]
     if not SUITS[kind_of(label), tag_of(tag)]:
-        others.append("ExtPos=" + ONLY_TAGS[universal(label)].split()[0])
-    return "|".join(sorted(others, key=str.lower)) or BLANK
+        insort(others, "ExtPos=" + ONLY_TAGS[universal(label)].split()[0], key=str.lower)
+    return "|".join(others) or BLANK
 
 
 def rule_problems(sentences: Sequence[Sentence]) -> Iterator[Problem]:

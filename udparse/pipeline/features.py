@@ -9,7 +9,8 @@ from itertools import count
 from udparse.corpus.labels import BLANK, FEATURES
 from udparse.corpus.sentence import Sentence
 
-UNIVERSAL = {name.lower(): name for name in FEATURES}
+LATER_FEATURES = "Clusivity", "Deixis", "DeixisRef", "ExtPos", "NounClass"
+UNIVERSAL = {name.lower(): name for name in (*FEATURES, *LATER_FEATURES)}
 # Enough of UD's values to recognise its features when they are typed in small letters.
 USUAL_VALUES = frozenset(
     """abl abs acc act anim art card cmp cnd com conv dat def dem dual erg fem fin fut gen imp inan
@@ -61,17 +62,24 @@ def join_features(features: Sequence[str], orders: Sequence[Sequence[str]]) -> s
     return "|".join(PLACE.sub("", feature) for feature in ordered) or BLANK
 
 
-def typed_orders(sentences: Iterable[Sentence]) -> list[list[str]]:
-    """The orders in which attributes were typed: the shortest first, and then the commonest."""
-    cells = (cell for sentence in sentences for cell in sentence.feats)
-    orders = Counter(tuple(map(attribute, split_features(cell, as_typed=True))) for cell in cells)
+def typed_orders(sentences: Sequence[Sentence]) -> list[list[str]]:
+    """The orders of attributes in the cells that are not UD's: the shortest, then the commonest."""
+    as_typed = own_features(sentences)
+    orders: Counter[tuple[str, ...]] = Counter()
+    for cell in (cell for sentence in sentences for cell in sentence.feats):
+        features = split_features(cell, as_typed)
+        if as_typed or not all(feature[0].isupper() for feature in features):
+            orders[tuple(map(attribute, features))] += 1
     ranked = sorted(orders, key=lambda order: (len(order), -orders[order], order))
     return [list(order) for order in ranked if len(order) > 1]
 
 
 def _tidy(name: str, values: str) -> str:
-    """In UD's letter case, however it was typed."""
-    spelt = UNIVERSAL.get(name.lower(), name[0].upper() + name[1:])
+    """A universal feature in UD's letter case, and any other as it was typed."""
+    plain, bracket, layer = name.partition("[")
+    if plain.lower() not in UNIVERSAL:
+        return f"{name}={values}"
+    spelt = UNIVERSAL[plain.lower()] + bracket + layer
     if spelt != name or values[0].islower():
         values = ",".join(value.strip().capitalize() for value in values.split(","))
     return f"{spelt}={values}"

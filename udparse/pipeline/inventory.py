@@ -46,7 +46,7 @@ class Inventory:
             _joined(self.xpos, xpos) if xpos else {},
             _joined(self.feats, feats) if feats else {},
             self._lemmas(target) if "lemma" in columns else {},
-            typed_orders(target) if feats and own_features(target) else [],
+            typed_orders(target) if feats else [],
         )
 
     def _lemmas(self, target: Sequence[Sentence]) -> dict[str, dict[str, str]]:

@@ -13,7 +13,7 @@ from udparse.corpus.sentence import NO_HEAD, Sentence
 class Scheme:
     """The defaults are those of a model that recorded none. An empty list sets no limit."""
 
-    trees: bool = True  # whether it has learned any
+    trees: bool = True  # whether it can write any
     rules: bool = False  # whether its trees obey UD's universal rules
     tags: list[str] = field(default_factory=list)  # another scheme's
     relations: list[str] = field(default_factory=list)  # another scheme's, for dependents
@@ -30,10 +30,12 @@ class Scheme:
     ) -> "Scheme":
         """In each column the target's, or failing that the supplements', or an earlier model's."""
         scheme = earlier or cls(trees=False)
-        if any(max(s.heads) != NO_HEAD for corpus in (target, supplements) for s in corpus):
-            scheme = replace(scheme, trees=True)
         tagged = target if _has(target, "upos") else supplements
         tags, _ = labels(tagged)
+        if any(max(s.heads) != NO_HEAD for corpus in (target, supplements) for s in corpus):
+            scheme = replace(scheme, trees=True)
+        elif tags.other_scheme and not scheme.tags:
+            scheme = replace(scheme, trees=False)  # the earlier trees were built on UD's tags
         if tags.counts:
             own = [] if tags.universal else sorted({*scheme.tags, *tags.counts})
             scheme = replace(scheme, tags=own)
