@@ -113,6 +113,7 @@ def galician():
         ("Use TNF-α; Then rest; Go.", "Use TNF-α ; Then rest ; Go ."),
         ("They speak !Xóõ and ma?a.", "They speak ! Xóõ and ma ? a ."),
         ("Ein- und Ausgang, Par~ Paris, pal -eka", "Ein- und Ausgang , Par~ Paris , pal -eka"),
+        ("mina=ni ta~ta (ho-) x=3 ho~?", "mina=ni ta~ta ( ho- ) x = 3 ho~ ?"),
     ],
 )
 def test_general_rules(text, expected):
@@ -134,6 +135,8 @@ def test_general_rules(text, expected):
         ("É vella.[3] Ten porto.[4][a] Vai.", "É vella . [ 3 ] / Ten porto . [ 4 ] [ a ] / Vai ."),
         ("É vella.¹² Ten porto.4 Vai!* Si.", "É vella . ¹² / Ten porto . 4 / Vai ! * / Si ."),
         ("É «vella.»[nota 2] Ten un.", "É « vella . » [ nota 2 ] / Ten un ."),
+        ("Vai.[1], [2] Ten porto.(a) Si.", "Vai . [ 1 ] , [ 2 ] / Ten porto . ( a ) / Si ."),
+        ("Он ушёл.«Иди» тоже.„Да“ нет.", "Он ушёл . / « Иди » тоже . / „ Да “ нет ."),
         ("他来。[1]她走。", "他 来 。 [ 1 ] / 她 走 。"),
         ("Πού είσαι; Είμαι εδώ\u037e Ναι.", "Πού είσαι ; / Είμαι εδώ \u037e / Ναι ."),
         ("Նա եկավ: Մենք գնացինք:", "Նա եկավ : / Մենք գնացինք :"),
@@ -329,6 +332,12 @@ def test_affixes_are_words_where_the_treebank_says_so(morphs, text, expected):
     (sentence,) = morphs.split([text])
     assert " ".join(sentence.forms) == expected
     assert sentence.text == text
+
+
+def test_a_mark_that_the_text_writes_too_parts_words_where_the_treebank_says_so():
+    lines = [f"{noun} ={clitic} dur ." for noun in ("mina", "tob", "som") for clitic in ("ni", "u")]
+    segmenter = Segmenter.learn([with_text(line.replace(" =", "="), line) for line in lines], 0)
+    assert forms(segmenter, "wam=ni hos=ga dur .") == "wam =ni hos =ga dur ."
 
 
 def test_a_transcriptions_cut_words_keep_their_marks():

@@ -19,9 +19,9 @@ LOOK_ALIKES = {
 }
 NEAR = 3  # the tokens before a mark that show its script
 
-# References to notes: [3], [a], [note 1], (3), ³, * and †.
-NOTE = r"\[[\w ,?–-]{1,24}\]|\(\d{1,3}\)|[\p{No}*†‡]"
-NOTES = regex.compile(rf"(?:{NOTE}){{1,9}}")
+# References to notes: [3], [a], [note 1], (3), (a), ³, * and †.
+NOTE = r"\[[\w ,?–-]{1,24}\]|\((?:\d{1,3}|[a-z])\)|[\p{No}*†‡]"
+NOTES = regex.compile(rf"(?:{NOTE})(?:(?:, ?)?(?:{NOTE})){{0,8}}")
 # A bare number is one only after a whole word, which the `p` of `p.3` is not.
 BARE_NOTES = regex.compile(r"\d{1,3}(?:[,–-]\d{1,3}){0,5}(?=\s)")
 WHOLE_WORD = regex.compile(r"\p{Ll}{4}|\p{Lo}{4}|[\p{Pe}\p{Pf}]")
@@ -32,6 +32,7 @@ WIDE_STOP = r"""。(?:[~ \n][。)"'])*+"""
 OPENING = r"(?:[—(]~)?"
 OTHER_STOP = rf"""!(?<=~!)(?:~["')]){{0,4}}+(?=~{OPENING}[AIioHKhT])"""
 FULL_STOP = rf"""\.(?<=[aAo9HKh"')]~\.)(?:~["')]){{0,4}}+(?=~{OPENING}[AIoHKh])"""
+OPENING_QUOTES = "“‘«‹„‚"  # between a stop and a word, these go with the word
 EXTENSION = regex.compile(r"\p{Lu}{2,4}")  # as in NOTES.TXT and ASP.NET
 
 
@@ -103,7 +104,7 @@ def _spaced_after(stops: list[str], units: list[str], outline: str) -> str:
     for pattern in stops:
         for stop in regex.finditer(pattern, outline):
             last = (stop.end() - 1) // 2
-            if units[last] in "“‘":  # it opens the next sentence
+            if units[last] in OPENING_QUOTES:
                 last -= 1
             is_extension = pattern == FULL_STOP and EXTENSION.fullmatch(units[last + 1])
             if gaps[last] == GLUED and not is_extension:

@@ -23,8 +23,10 @@ class TokenEnds(Boundaries):
         Rule(WORD, "~", WORD, -3),
         Rule(WORD, "~", f"[-'_]~{WORD}", -1),
         Rule(f"{WORD}~[-'_]", "~", WORD, -1),
-        Rule(LETTERS, "~", r"[-=](?:[ \n]|~[,.…])", -1, since=2),  # a prefix, or a word cut short
+        Rule(LETTERS, "~", r"[-=](?:[ \n]|~[,.…!)])", -1, since=2),  # a prefix, or a word cut short
         Rule(f"{WORD} [-=]", "~", "[aio]", -1, since=2),  # a suffix
+        Rule(LETTERS, "~", "=~[aio]", -1, since=2),  # a clitic or a reduplication
+        Rule(f"{LETTERS}~=", "~", "[aio]", -1, since=2),
         Rule("9", "~", "[.,:]~9", -3),
         Rule("9~[.,:]", "~", "9", -3),
         Rule(r"\.", "~", r"\.", -2),
