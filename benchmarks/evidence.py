@@ -29,15 +29,19 @@ PANEL = {treebank.name: treebank for treebank in find_treebanks([str(FIELD / "pa
 UD = Path(os.environ["UD_ALL"])
 
 
+def small_treebank(treebank: Treebank) -> Treebank:
+    """300 words to train on and 4,000 to score, both from its training set."""
+    whole = treebank.train
+    train, dev = (Corpus.of(whole.name, whole.sentences[start::2]) for start in (0, 1))
+    return Treebank(whole.name, subsample(train, 0, None, 300), subsample(dev, 0, None, 4000))
+
+
 def with_text() -> Iterator[tuple[Treebank, Resources]]:
     sentences = Segmenter().split(read_text(FIELD / "text/mdf.txt"), "text")
     yield PANEL["mdf_jr"], Resources(text=[sentence.spellings for sentence in sentences])
     for trees, text in ("Polish-LFG", "Polish-PDB"), ("Italian-ISDT", "Italian-ParTUT"):
-        whole = find(str(UD / f"UD_{trees}")).train
-        halves = (Corpus.of(whole.name, whole.sentences[start::2]) for start in (0, 1))
-        train, dev = map(subsample, halves, (0, 0), (None, None), (300, 4000))
         forms = [sentence.spellings for sentence in find(str(UD / f"UD_{text}")).train]
-        yield Treebank(whole.name, train, dev), Resources(text=forms)
+        yield small_treebank(find(str(UD / f"UD_{trees}"))), Resources(text=forms)
 
 
 def with_dictionary() -> Iterator[tuple[Treebank, Resources]]:
