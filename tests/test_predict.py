@@ -197,6 +197,8 @@ def test_two_parsed_texts_can_be_joined(predict, tmp_path):
 def test_the_old_enhanced_graph_goes_with_the_old_tree(predict):
     assert "0:root" not in predict(ODD).out and "3.1\t" not in predict(ODD).out
     assert "0:root" in predict(ODD, "keep=true").out
+    blanked = ODD.replace("\t0\troot\t", "\t_\t_\t")
+    assert "0:root" not in predict(blanked, "keep=true").out
 
 
 def test_contractions_in_given_tokens_are_expanded_on_request(predict, trained, tmp_path):

@@ -117,7 +117,7 @@ def _spellings(entry: Element) -> list[str]:
 
 def _variants(entries: Iterable[Element]) -> dict[str, list[str]]:
     """FLEx makes an entry of each variant or irregular form. These are by their main entry's id."""
-    variants = defaultdict(list)
+    variants: dict[str, list[str]] = defaultdict(list)
     for entry in entries:
         for main in _main_entries(entry):
             variants[main] += _spellings(entry)
