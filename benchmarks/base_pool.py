@@ -2,12 +2,13 @@
 
 python -m benchmarks.base_pool BASE_FOLDER "what differs in it" ["recipe.KEY=VALUE" [TARGET ...]]
 
-It prints the share of the gain from nothing that is left, for `defaults/gain.json`.
+It prints how the gain follows that predicted for a start from nothing, for `defaults/base.json`.
 """
 
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -62,19 +63,17 @@ def measure(base: str, name: str, variant: str, targets: list[str]) -> None:
             TABLE.add(commit=commit(), **key, **row, cpu_seconds=time.process_time() - start)
 
 
-def shares(name: str, variant: str) -> list[dict[str, float]]:
-    """Least squares through the origin, for supplements that the base has seen and the others."""
-    fits = []
-    for in_base in 1, 0:
+def fitted(name: str, variant: str) -> Iterator[dict[str, object]]:
+    """gain = share * predicted - offset, for supplements that the base has seen and the others."""
+    for kind, in_base in ("seen", 1), ("unseen", 0):
         rows = TABLE.rows(base=name, variant=variant, in_base=in_base)
         predicted, gain = (np.array([float(r[k]) for r in rows]) for k in ("predicted", "gain"))
-        share = predicted @ gain / (predicted @ predicted)
-        error = np.sqrt(np.mean((gain - share * predicted) ** 2))
-        fits.append({"in_base": in_base, "pairs": len(rows), "share": share, "error": error})
-    return fits
+        share, intercept = np.polyfit(predicted, gain, 1)
+        error = np.sqrt(np.mean((gain - share * predicted - intercept) ** 2))
+        yield {"kind": kind, "pairs": len(rows), "share": share, "offset": -intercept, "rms": error}
 
 
 if __name__ == "__main__":
     base, name, variant, *targets = [*sys.argv[1:], *[""] * (len(sys.argv) == 3)]
     measure(base, name, variant, targets or list(CANDIDATES))
-    print_table(shares(name, variant))
+    print_table(list(fitted(name, variant)))
