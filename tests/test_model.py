@@ -10,28 +10,41 @@ from hypothesis import strategies as st
 from test_transitions import all_trees, trees
 
 from udparse import UserError
+from udparse.corpus.columns import FIELDS
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.corpus.treebank import find
 from udparse.corpus.trees import cycles
+from udparse.evidence.glosses import GlossWords
+from udparse.evidence.language import Language
 from udparse.nn.backend import TorchBackend
 from udparse.nn.network import Network
 from udparse.nn.stack import Prepared
 from udparse.pipeline.batch import UNLABELLED
 from udparse.pipeline.decoding import crosses
 from udparse.pipeline.parser import Parser
+from udparse.pipeline.scoring import STACK_TABLES, Scores, steps
 from udparse.pipeline.spanning import spanning_trees
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.runs.settings import settings_from
 from udparse.transitions.batched import trace
+from udparse.transitions.system import LEFT, RIGHT
 
 SENTENCES = find("sample_target").train.sentences
 KINDS = {
     "dissertation": ("dissertation", {}),
     "default": ("default", {}),
+    "base": ("base", {}),
     "graph": ("default", {"stack": False}),
     "delexicalised": ("default", {"delexicalized": True}),
     "delexicalised dissertation": ("dissertation", {"delexicalized": True}),
 }
+
+
+def with_all_evidence(vocabulary):
+    language = Language(GlossWords()).counting(SENTENCES)
+    glossed = [sentence.with_layer("gloss", sentence.upos) for sentence in SENTENCES]
+    glosses = vocabulary.gloss_features.extended(language.gloss_keys(glossed).ravel())
+    return replace(vocabulary, language=language, gloss_features=glosses)
 
 
 def untrained(kind):
@@ -41,6 +54,10 @@ def untrained(kind):
         recipe = settings_from(compose("train", [f"recipe={recipe}"])).recipe
     architecture = replace(recipe.network, **changes)
     vocabulary = Vocabulary().extended(architecture, SENTENCES, (), recipe.subtypes)
+    if kind == "base":
+        vocabulary = with_all_evidence(
+            vocabulary.extended(architecture, SENTENCES, (), True, FIELDS)
+        )
     torch.manual_seed(1)
     network = Network(architecture, vocabulary).eval()
     network.initialise()
@@ -68,23 +85,26 @@ def test_training_and_prediction_give_the_same_states_for_the_same_moves(kind):
     network, sentences = parser.backend.network, [*SENTENCES, Sentence.of(["só"])]
     spellings, rows = parser.batcher.spell(sentences)
     batch = parser.batcher.batch(sentences, rows, gold=False)
-    encoded = network.encoder(network.encoder.spell(spellings), batch)
-    relations = np.full(len(batch.words), UNLABELLED)
-    tags = relations.copy() if kind == "dissertation" else encoded.tag_scores.argmax(1).numpy()
+    distinct = network.encoder.spell(spellings)
+    scores = Scores(parser.backend, batch, {"distinct": distinct.numpy()})
+    encoded = scores.encoded
+    tables = {n: np.insert(encoded[n], 0, 0, axis=0) for n in STACK_TABLES if n in encoded}
+    tags = np.insert(scores.tags, 0, UNLABELLED)
 
     network.stack.moves.register_forward_hook(lambda _, __, scores: torch.rand_like(scores))
-    table = Prepared.table([network.stack.prepare(encoded, tags)])
-    steps = list(network.stack.steps(table, batch.lengths, tags, relations))
-    sentence = batch.sentence[np.concatenate([step.words for step in steps]) - 1]
+    taken = zip(*steps(parser.backend, tables, batch.lengths, tags), strict=True)
+    moves, words, _, stepped = map(np.concatenate, taken)
+    arcs = (moves == LEFT) | (moves == RIGHT)
+    relations = np.full(len(batch.words), UNLABELLED)
+    relations[words[arcs] - 1] = stepped[arcs].argmax(1)
+    sentence = batch.sentence[words - 1]
     order = np.argsort(sentence, kind="stable")
-    moves = np.concatenate([step.moves for step in steps])[order]
-    sequences = np.split(moves, np.cumsum(np.bincount(sentence))[:-1])
-    table = Prepared.table([network.stack.prepare(encoded, tags)])
+    sequences = np.split(moves[order], np.cumsum(np.bincount(sentence))[:-1])
+    table = Prepared.table([network.stack.prepare(network.encoder(distinct, batch), tags[1:])])
     forced = network.stack(table, trace(sequences, batch.lengths), relations)
 
     assert set(moves) == set(range(5))
-    stepped = torch.cat([step.state for step in steps])[order]
-    torch.testing.assert_close(forced, stepped, atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(network.stack.relations(forced), stepped[order], atol=1e-4)
 
 
 def test_every_parse_is_one_tree_with_known_labels(parser):

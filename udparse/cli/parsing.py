@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import udparse
 from udparse.corpus.limits import require_within_limits
 from udparse.corpus.plus import Writer
 from udparse.corpus.sentence import Sentence
@@ -68,15 +69,14 @@ def open_parsing(
         sentences = chain([first], sentences)
         if expand:
             sentences = map(parser.segmenter.expand, sentences)
-        with torch_threads(cores if has_transformer else 1):
+        in_torch = torch_threads(cores if has_transformer else 1)
+        with in_torch if parser.backend.threaded else nullcontext():
             yield Parsing(parser, sentences, Writer(stream).write, workers)
 
 
 def _load(folder: Path, device: str) -> "Parser":
-    from udparse.nn.store import load
-
     _start_numba()
-    return load(folder, device)
+    return udparse.load(folder, device)
 
 
 def _start_numba() -> None:

@@ -1,24 +1,14 @@
 """Scores for every possible arc and its label, after Dozat and Manning (2017), with distance."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udparse.nn.layers import Dropout, rows, tensor
+from udparse.nn.layers import Dropout, Index, rows, tensor
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.batch import Batch
+from udparse.pipeline.batch import BANDS, Batch
 from udparse.pipeline.tables import IMPOSSIBLE
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.transitions.system import Ints
-
-DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])  # where each band begins
-BANDS = 2 * len(DISTANCES) + 1
-
-
-def bands(words: Ints, heads: Ints) -> Ints:
-    """The band of each signed distance. The middle one, for no distance, serves the root."""
-    offset = np.where(heads == 0, 0, heads - words)
-    return len(DISTANCES) + np.sign(offset) * np.searchsorted(DISTANCES, abs(offset), "right")
 
 
 class ArcScorer(nn.Module):
@@ -40,26 +30,21 @@ class ArcScorer(nn.Module):
     def heads(self, roles: Tensor, batch: Batch) -> Tensor:
         dependent, head = self.dropout(nn.functional.leaky_relu(roles, 0.1)).chunk(2, 1)
         query, by_distance = self.query(dependent).split([self.size, BANDS], 1)
-
-        longest = batch.lengths.max()
-        ids = np.arange(longest + 1)
-        grid = np.zeros((len(batch.lengths), longest + 1), np.int64)
-        grid[batch.sentence, batch.position + 1] = 1 + np.arange(len(roles))
-        keys = rows(torch.cat([self.root, head]), grid)  # (sentences, 1 + longest, size)
-        queries = rows(query, np.maximum(grid[:, 1:] - 1, 0))
-        scores = rows((queries @ keys.mT).flatten(0, 1), batch.sentence * longest + batch.position)
-        band = rows(tensor(bands(ids[1:, None], ids), scores), batch.position)
+        keys = rows(
+            torch.cat([self.root, head]), batch.candidates
+        )  # (sentences, 1 + longest, size)
+        queries = rows(query, batch.grids[0].T)
+        scores = rows((queries @ keys.mT).flatten(0, 1), batch.cells[2])
+        band = rows(tensor(batch.bands, scores), batch.position)
         scores = scores * self.size**-0.5 + by_distance.gather(1, band)
-        absent = (ids > batch.lengths[batch.sentence, None]) | (ids == batch.position[:, None] + 1)
-        return scores.masked_fill(tensor(absent, scores), IMPOSSIBLE).log_softmax(1)
+        return scores.masked_fill(tensor(batch.absent, scores), IMPOSSIBLE).log_softmax(1)
 
-    def label(self, roles: Tensor, batch: Batch, heads: Ints, words: Ints | None = None) -> Tensor:
-        """Scores of the relation of each word, or each of `words`, to the given head."""
+    def label(self, roles: Tensor, batch: Batch, heads: Ints) -> Tensor:
+        """Scores of the relation of each word to the given head."""
+        return self.relate(roles, *batch.arcs(heads))
+
+    def relate(self, roles: Tensor, head_rows: Index, bands: Index) -> Tensor:
         dependent, head = roles.chunk(2, 1)
-        first, ids = batch.first, batch.position + 1
-        if words is not None:
-            dependent, first, ids = rows(dependent, words), first[words], ids[words]
-        head = rows(head, first + np.maximum(heads - 1, 0))
-        head = head + rows(self.distances.weight, bands(ids, heads))
+        head = rows(head, head_rows) + rows(self.distances.weight, bands)
         pair = torch.cat([(dependent + head).relu(), dependent * head.sigmoid()], 1)
         return self.relations(self.dropout(pair))

@@ -1,16 +1,33 @@
 """Which processor runs the network."""
 
 import logging
-
-import torch
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from udparse.errors import UserError
 
+if TYPE_CHECKING:
+    import torch
+
 log = logging.getLogger(__name__)
 
+GPU_DRIVERS = "/dev/nvidiactl", "/dev/kfd"  # NVIDIA's and AMD's, on Linux
 
-def choose_device(name: str) -> torch.device:
+
+def is_cpu(name: str) -> bool:
+    """Whether the name means the CPU. torch is slow to import, so it is asked only beside a GPU."""
+    if name != "auto":
+        return name == "cpu"
+    if not shutil.which("nvidia-smi") and not any(Path(file).exists() for file in GPU_DRIVERS):
+        return True
+    return choose_device(name).type == "cpu"
+
+
+def choose_device(name: str) -> "torch.device":
     """`auto` is a GPU if there is one that this build of torch can compute on."""
+    import torch
+
     if name != "auto":
         return _working(name)
     if torch.cuda.is_available():
@@ -21,7 +38,9 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cpu")
 
 
-def _working(name: str) -> torch.device:
+def _working(name: str) -> "torch.device":
+    import torch
+
     try:
         result = torch.ones(1, device=name) + 1  # allocating works even where no kernel does
         result.cpu()

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from udparse.corpus.labels import TAGS
 from udparse.evidence import dictionary, lexicon, vectors
-from udparse.nn.layers import CharacterCNN, Dropout, rows, tensor
+from udparse.nn.layers import CharacterCNN, Dropout, Index, rows, tensor
 from udparse.nn.pretrained import PretrainedEncoder
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.batch import Batch, Spellings
@@ -33,9 +33,12 @@ class Spelling(Embedder):
 
     def spell(self, spellings: Spellings) -> Tensor:
         """-> (distinct words, word_size), which many batches may share."""
-        found = self.cnn(spellings.characters, spellings.lengths)
-        features = rows(self.features.weight, spellings.features).sum(1)
-        return self.activation(self.hidden(torch.cat([found, features], 1)))
+        return self.embed(*spellings.windows(max(self.cnn.kernels)), spellings.features)
+
+    def embed(self, windows: Index, owners: Index, features: Index) -> Tensor:
+        summed = rows(self.features.weight, features).sum(1)
+        found = self.cnn(windows, owners, summed)
+        return self.activation(self.hidden(torch.cat([found, summed], 1)))
 
     def forward(self, batch: Batch, distinct: Tensor) -> Tensor:
         return rows(distinct, batch.words)

@@ -64,5 +64,6 @@ class Encoder(nn.Module):
         chances = scores.softmax(1)
         if self.training:
             return chances
-        given = tensor(batch.tags, scores)[:, None]
-        return torch.where(given < 0, chances, given == torch.arange(scores.shape[1]).to(given))
+        given = tensor(batch.tags, scores).unsqueeze(1)
+        numbers = torch.arange(scores.shape[1], device=scores.device)
+        return torch.where(given < 0, chances, (given == numbers).float())

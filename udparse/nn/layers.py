@@ -3,25 +3,35 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.overrides import handle_torch_function, has_torch_function
 
-from udparse.pipeline.batch import FIRST_CHARACTER, PADDING, Batch
+from udparse.pipeline.batch import FIRST_CHARACTER, Batch
 from udparse.transitions.system import Ints
 
+Index = Ints | Tensor  # an array in training, and a tensor in prediction
 
-def tensor(array: np.ndarray, like: Tensor) -> Tensor:
+
+def tensor(array: np.ndarray | Tensor, like: Tensor) -> Tensor:
     """The array on the device of `like`."""
+    if isinstance(array, Tensor):
+        return array
     return torch.as_tensor(array).to(like.device, non_blocking=True)
 
 
-def rows(table: Tensor, index: Ints) -> Tensor:
+def rows(table: Tensor, index: Index) -> Tensor:
     """`table[index]`, whose gradient is summed in a fixed order, and faster."""
+    if isinstance(index, Tensor):
+        return nn.functional.embedding(index, table)
     flat = tensor(index.ravel(), table)
     return table.index_select(0, flat).view(*index.shape, *table.shape[1:])
 
 
-def put(table: Tensor, index: Ints, values: Tensor) -> None:
-    """`table[index] = values`"""
-    table.index_put_((tensor(index, table),), values)
+def greatest(values: Tensor, owners: Tensor, like: Tensor) -> Tensor:
+    """For each row of `like`, the maximum of zero and the rows of `values` that it owns."""
+    if has_torch_function((values,)):  # so that an export sees one operation
+        return handle_torch_function(greatest, (values,), values, owners, like)
+    zeros = values.new_zeros(len(like), values.shape[1])
+    return zeros.scatter_reduce(0, owners[:, None].expand_as(values), values, "amax")
 
 
 def best(scores: Tensor) -> Ints:
@@ -70,21 +80,15 @@ class CharacterCNN(nn.Module):
         self.convolutions = nn.ModuleList(nn.Linear(width * size, filters) for width in kernels)
         self.kernels = kernels
 
-    def forward(self, characters: Ints, lengths: Ints) -> Tensor:
-        """(all characters,), (words,) -> (words, kernels * filters). No word is padded."""
-        word = np.repeat(np.arange(len(lengths)), lengths)
-        gap = max(self.kernels)
-        places = np.arange(len(characters)) + gap * (word + 1)
-        spaced = np.full(places[-1] + gap, PADDING)
-        spaced[places] = characters
+    def forward(self, windows: Index, owners: Index, words: Tensor) -> Tensor:
+        """From `Spellings.windows` to (words, kernels * filters). No word is padded."""
         responses = []
         for width, convolution in zip(self.kernels, self.convolutions, strict=True):
-            windows = spaced[places[:, None] + np.arange(width) - width // 2]
-            responses.append(convolution(rows(self.embedding.weight, windows).flatten(1)))
-        found = torch.cat(responses, 1)
-        owner = tensor(word, found)[:, None].expand_as(found)
+            start = max(self.kernels) // 2 - width // 2
+            characters = rows(self.embedding.weight, windows[:, start : start + width])
+            responses.append(convolution(characters.flatten(1)))
         # The maximum starts from zero, which is the ReLU.
-        return found.new_zeros(len(lengths), found.shape[1]).scatter_reduce(0, owner, found, "amax")
+        return greatest(torch.cat(responses, 1), tensor(owners, words), words)
 
 
 class BiLSTM(nn.Module):
@@ -99,11 +103,8 @@ class BiLSTM(nn.Module):
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
         """(words, inputs) -> (words, 2 * size)"""
-        backwards = batch.lengths[batch.sentence] - 1 - batch.position
         outputs = []
-        for lstm, time in zip(self.directions, (batch.position, backwards), strict=True):
-            grid = np.zeros((batch.lengths.max(), len(batch.lengths)), np.int64)
-            grid[time, batch.sentence] = np.arange(len(x))
-            states, _ = lstm(rows(x, grid))
-            outputs.append(rows(states.flatten(0, 1), time * len(batch.lengths) + batch.sentence))
+        for direction, lstm in enumerate(self.directions):
+            states, _ = lstm(rows(x, batch.grids[direction]))
+            outputs.append(rows(states.flatten(0, 1), batch.cells[direction]))
         return torch.cat(outputs, 1)

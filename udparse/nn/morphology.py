@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from udparse.corpus.sentence import Sentence
 from udparse.nn.encoder import Encoded
-from udparse.nn.layers import Dropout, rows, tensor
+from udparse.nn.layers import Dropout, Index, rows, tensor
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.inventory import Inventory
 from udparse.pipeline.lemmas import BUCKETS, Offer
@@ -35,6 +35,14 @@ class Morphology(nn.Module):
     def forward(self, encoded: Encoded) -> Tensor:
         hidden = self.hidden(torch.cat([encoded.context, encoded.words], 1))
         return self.dropout(nn.functional.leaky_relu(hidden, 0.1))
+
+    def predict(self, encoded: Encoded) -> dict[str, Tensor]:
+        """By column: the scores of its labels, or for lemmas each word's query."""
+        hidden = self(encoded)
+        return {
+            name: output.query(hidden) if isinstance(output, Lemmas) else output(hidden)
+            for name, output in self.outputs.items()
+        }
 
     def choices(self, encoded: Encoded, sentences: Sequence[Sentence]) -> Iterator[Choice]:
         """For sentences that `Inventory.taught_by` has prepared."""
@@ -74,11 +82,15 @@ class Lemmas(nn.Module):
 
     def forward(self, hidden: Tensor, offer: Offer) -> Tensor:
         """(the offer's words, most candidates)"""
-        cues = nn.functional.embedding_bag(tensor(offer.cues, hidden), self.cues, mode="sum")
         owners = np.arange(len(offer.words)).repeat(offer.counts)
-        queries = rows(self.query(rows(hidden, offer.words)), owners)
-        table, real = padded(np.arange(len(cues)), offer.counts)
-        return _masked(rows((cues * queries).sum(1), table), real)
+        scores = self.score(self.query(rows(hidden, offer.words)), owners, offer.cues)
+        table, real = padded(np.arange(len(owners)), offer.counts)
+        return _masked(rows(scores, table), real)
+
+    def score(self, queries: Tensor, owners: Index, cues: Index) -> Tensor:
+        """(candidates,), of which each has its cues and the row of its word's query."""
+        summed = nn.functional.embedding_bag(tensor(cues, queries), self.cues, mode="sum")
+        return (summed * rows(queries, owners)).sum(1)
 
 
 def _masked(scores: Tensor, real: np.ndarray) -> Tensor:

@@ -1,9 +1,9 @@
-"""The stack-LSTM (Figures 4.1b, 4.1c and 4.2), batched in training and in prediction.
+"""The stack-LSTM (Figures 4.1b, 4.1c and 4.2), batched over moves that are known.
 
 Tables of words have a blank row first, as `transitions.batched` numbers words from 1.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from udparse.nn.encoder import Encoded
-from udparse.nn.layers import Dropout, best, put, rows, with_blank_row
+from udparse.nn.layers import Dropout, Index, rows, tensor, with_blank_row
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.batch import UNLABELLED
 from udparse.pipeline.vocabulary import Vocabulary
-from udparse.transitions.batched import Machine, Trace
-from udparse.transitions.system import LEFT, MOVES, RIGHT, SHIFT, Ints
+from udparse.transitions.batched import Trace
+from udparse.transitions.system import MOVES, RIGHT, Ints
 
 
 class ShiftComposition(nn.Module):
@@ -27,7 +26,7 @@ class ShiftComposition(nn.Module):
         self.tags = nn.Embedding(1 + tags, sizes.tag_size)
         self.hidden = nn.Linear(inputs + sizes.tag_size, sizes.item_size)
 
-    def forward(self, words: Tensor, tags: Ints) -> Tensor:
+    def forward(self, words: Tensor, tags: Index) -> Tensor:
         return self.hidden(torch.cat([words, rows(self.tags.weight, tags + 1)], 1)).relu()
 
 
@@ -40,11 +39,11 @@ class ReduceComposition(nn.Module):
         inputs = 2 * sizes.item_size + sizes.relation_size
         self.both_sides = nn.Linear(inputs, 2 * sizes.item_size)
 
-    def forward(self, pairs: Tensor, relations: Ints, moves: Ints) -> Tensor:
-        """`pairs` is (arcs, 2, item_size). A left arc and a right one have weights of their own."""
+    def forward(self, pairs: Tensor, relations: Index, moves: Index) -> Tensor:
+        """`pairs` has a head and a dependent a row. Each side has weights of its own."""
         inputs = torch.cat([pairs.flatten(1), rows(self.relations.weight, relations + 1)], 1)
-        sides = self.both_sides(inputs).view(2 * len(moves), -1)
-        return rows(sides, 2 * np.arange(len(moves)) + (moves == RIGHT)).relu()
+        left, right = self.both_sides(inputs).chunk(2, 1)
+        return torch.where(tensor(moves == RIGHT, inputs).unsqueeze(1), right, left).relu()
 
 
 class StackCell(nn.Module):
@@ -77,7 +76,9 @@ class ParserState(nn.Module):
     def forward(self, projected: Tensor, window: Ints, outputs: Tensor) -> Tensor:
         """`projected` is the table of `self.words`, and `outputs` is (states, 2, stack_size)."""
         places = window[:, -self.slots :] * self.slots + np.arange(self.slots)
-        words = rows(projected.view(-1, self.stack.out_features), places)
+        return self.combine(rows(projected.view(-1, self.stack.out_features), places), outputs)
+
+    def combine(self, words: Tensor, outputs: Tensor) -> Tensor:
         return (words.sum(1) + self.stack(outputs.flatten(1))).relu()
 
 
@@ -86,20 +87,12 @@ class Prepared(NamedTuple):
 
     items: Tensor
     projected: Tensor  # what the word adds to the state from each slot
-    untagged: Tensor  # its vector, if it has yet to be tagged and composed; else no columns
+    untagged: Tensor | None = None  # its vector, if it has yet to be tagged and composed
 
     @classmethod
     def table(cls, parts: Sequence["Prepared"]) -> "Prepared":
-        return cls(*(with_blank_row(*column) for column in zip(*parts, strict=True)))
-
-
-class Step(NamedTuple):
-    """One move of each unfinished sentence."""
-
-    state: Tensor
-    moves: Ints
-    words: Ints
-    heads: Ints
+        items = with_blank_row(*(part.items for part in parts))
+        return cls(items, with_blank_row(*(part.projected for part in parts)))
 
 
 class StackLSTM(nn.Module):
@@ -117,9 +110,9 @@ class StackLSTM(nn.Module):
         self.tagger = nn.Linear(sizes.state_size, tags) if sizes.tags_on_shift else None
         self.dropout = Dropout()
 
-    def prepare(self, encoded: Encoded, tags: Ints) -> Prepared:
+    def prepare(self, encoded: Encoded, tags: Index) -> Prepared:
         words = encoded.context if self.contextual else encoded.words
-        untagged = words if self.tagger else words.detach()[:, :0]
+        untagged = words if self.tagger else None
         return Prepared(self.shift(words, tags), self.state.words(encoded.context), untagged)
 
     def forward(self, table: Prepared, trace: Trace, relations: Ints) -> Tensor:
@@ -144,38 +137,3 @@ class StackLSTM(nn.Module):
         outputs = self.dropout(torch.cat(memories)[:, : self.cell.size])
         top_two = rows(outputs, np.stack([place, beneath], 1))
         return self.dropout(self.state(table.projected, trace.window, top_two))
-
-    def parse(self, table: Prepared, lengths: Ints, tags: Ints) -> tuple[Ints, Tensor]:
-        """Each word's head, and the scores of its relation."""
-        states, _, words, heads = zip(
-            *self.steps(table, lengths, tags, np.full_like(tags, UNLABELLED)), strict=True
-        )
-        last = np.empty_like(tags)  # a word's last move attaches it
-        last[np.concatenate(words) - 1] = np.arange(sum(map(len, words)))
-        first = np.repeat(np.cumsum(lengths) - lengths, lengths)
-        scores = self.relations(rows(torch.cat(states), last))
-        return np.maximum(np.concatenate(heads)[last] - first, 0), scores
-
-    def steps(self, table: Prepared, lengths: Ints, tags: Ints, relations: Ints) -> Iterator[Step]:
-        """Move greedily, filling in `relations`, and `tags` if they are predicted on shift."""
-        items = table.items.clone()
-        memories = items.new_zeros(len(items), 2 * self.cell.size)  # of each word's last push
-        machine = Machine(lengths)
-        while len(machine.active):
-            top_two = rows(memories, machine.window[:, :2])[..., : self.cell.size]
-            state = self.state(table.projected, machine.window, top_two)
-            moves, moved, heads = machine.advance(self.moves(state).cpu().numpy())
-            yield Step(state, moves, moved, heads)
-
-            if self.tagger:
-                (new,) = np.nonzero((moves == SHIFT) & (tags[moved - 1] == UNLABELLED))
-                tags[moved[new] - 1] = chosen = best(self.tagger(rows(state, new)))
-                put(items, moved[new], self.shift(rows(table.untagged, moved[new]), chosen))
-            (arcs,) = np.nonzero((moves == LEFT) | (moves == RIGHT))
-            if len(arcs):
-                relations[moved[arcs] - 1] = chosen = best(self.relations(rows(state, arcs)))
-                pairs = rows(items, np.stack([heads[arcs], moved[arcs]], 1))
-                put(items, heads[arcs], self.reduce(pairs, chosen, moves[arcs]))
-            top, second = machine.window[:, 0], machine.window[:, 1]
-            pushed = self.cell(self.cell.project(rows(items, top)), rows(memories, second))
-            put(memories, top, pushed)

@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from udparse.corpus.labels import BLANK, universal
 from udparse.corpus.sentence import Sentence
@@ -18,6 +19,10 @@ from udparse.transitions.system import Ints
 
 UNLABELLED = -1
 PADDING, UNKNOWN, BOUNDARY, FIRST_CHARACTER = range(4)
+DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])  # where each band begins
+BANDS = 2 * len(DISTANCES) + 1
+# What a network reads of a batch, beside its `inputs`.
+LAYOUT = "words", "tags", "position", "grids", "cells", "candidates", "bands", "absent"
 
 
 class Spellings(NamedTuple):
@@ -26,6 +31,14 @@ class Spellings(NamedTuple):
     characters: Ints  # word after word, each between boundary marks
     lengths: Ints  # (words,)
     features: Ints  # (words, features); 0 where unknown
+
+    def windows(self, width: int) -> tuple[Ints, Ints]:
+        """For each character, those around it in its word, and the row of that word."""
+        owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        places = np.arange(len(self.characters)) + width * (owners + 1)
+        spaced = np.full(places[-1] + width, PADDING)
+        spaced[places] = self.characters
+        return spaced[places[:, None] + np.arange(width) - width // 2], owners
 
 
 @dataclass
@@ -52,6 +65,43 @@ class Batch:
     @cached_property
     def position(self) -> Ints:
         return np.arange(len(self.words)) - self.first
+
+    @cached_property
+    def cells(self) -> Ints:
+        """(3, words): each word's place in each of the `grids`, and in the first one transposed."""
+        backwards = self.lengths[self.sentence] - 1 - self.position
+        in_time = np.stack([self.position, backwards]) * len(self.lengths) + self.sentence
+        return np.vstack([in_time, self.sentence * self.lengths.max() + self.position])
+
+    @cached_property
+    def grids(self) -> Ints:
+        """(2, longest, sentences): the rows of the words forwards and backwards, padding last."""
+        grids = np.zeros((2, self.lengths.max() * len(self.lengths)), np.int64)
+        grids[[[0], [1]], self.cells[:2]] = np.arange(len(self.words))
+        return grids.reshape(2, -1, len(self.lengths))
+
+    @cached_property
+    def candidates(self) -> Ints:
+        """(sentences, 1 + longest): the possible heads, as rows of a table with the root first."""
+        candidates = np.zeros((len(self.lengths), 1 + self.lengths.max()), np.int64)
+        candidates[self.sentence, self.position + 1] = 1 + np.arange(len(self.words))
+        return candidates
+
+    @property
+    def bands(self) -> Ints:
+        """(longest, 1 + longest): the band of the distance from each position to each head."""
+        ids = np.arange(self.lengths.max() + 1)
+        return _bands(ids[1:, None], ids)
+
+    @property
+    def absent(self) -> NDArray[np.bool_]:
+        """(words, 1 + longest): the candidates that are padding, or the word itself."""
+        ids = np.arange(self.lengths.max() + 1)
+        return (ids > self.lengths[self.sentence, None]) | (ids == self.position[:, None] + 1)
+
+    def arcs(self, heads: Ints) -> tuple[Ints, Ints]:
+        """The row of each word's head, and the band of its distance."""
+        return self.first + np.maximum(heads - 1, 0), _bands(self.position + 1, heads)
 
     def split(self, array: np.ndarray) -> list[np.ndarray]:
         return np.split(array, np.cumsum(self.lengths)[:-1])
@@ -115,6 +165,12 @@ class Batcher:
 
 def numbered(names: Iterable[str], first: int = 0) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, first)}
+
+
+def _bands(words: Ints, heads: Ints) -> Ints:
+    """The band of each signed distance. The middle one, for no distance, serves the root."""
+    offset = np.where(heads == 0, 0, heads - words)
+    return len(DISTANCES) + np.sign(offset) * np.searchsorted(DISTANCES, abs(offset), "right")
 
 
 def _flat(rows: Iterable[Iterable[int]]) -> Ints:

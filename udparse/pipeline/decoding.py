@@ -10,10 +10,10 @@ from udparse.corpus.labels import BLANK, ROOT
 from udparse.corpus.rules import UNKNOWN_TAG, kind_and_tag, kind_of, tag_of
 from udparse.corpus.sentence import NO_HEAD
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.backend import Scores
 from udparse.pipeline.batch import UNLABELLED, Batch
 from udparse.pipeline.confidence import Floats, evidence
 from udparse.pipeline.repair import HEAD, KIND, RELATION, TAG, TAG_KIND, Options, repair
+from udparse.pipeline.scoring import Scores
 from udparse.pipeline.spanning import spanning_trees
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.transitions.system import Ints
@@ -57,7 +57,7 @@ class Decoder:
             tag_scores = tag_scores + self.tag_costs
             tags = np.where(batch.tags == UNLABELLED, tag_scores.argmax(1), tags)
         chances, head_scores, heads = self._heads(scores, batch, guided)
-        relation_scores = self._relation_scores(scores, words, heads)
+        relation_scores = self._relation_scores(scores, heads)
         relations = relation_scores.argmax(1)
 
         if self.scheme.rules:
@@ -114,12 +114,12 @@ class Decoder:
         scores[given] = FORBIDDEN
         scores[given, batch.heads[given]] = 0
 
-    def _relation_scores(self, scores: Scores, words: Ints, heads: Ints) -> Floats:
+    def _relation_scores(self, scores: Scores, heads: Ints) -> Floats:
         """Where the stack chose the same head, it has an equal say."""
         proposal = scores.proposal
         if proposal and not self.architecture.has_arc_scorer:
             return proposal.relation_scores + self.relation_costs
-        found = scores.relations(words, heads)
+        found = scores.relations(heads)
         if proposal:
             agreed = (heads == proposal.heads) & (heads > 0)
             found = np.where(agreed[:, None], (found + proposal.relation_scores) / 2, found)

@@ -65,10 +65,12 @@ def input_files(input: str, input_format: str | None, output: str | None) -> lis
 
 def read_input(files: list[Path], input_format: str | None, split: Splitter) -> Iterator[Sentence]:
     number = 1  # raw text's sentences count on through all the files
+    ids: set[str | None] = set()
     for place, file in enumerate(files, 1):
         kind = _format(file, input_format)
         if kind not in RAW:
-            yield from formats.read(file, format=kind) if kind else _presumed(file)
+            found = formats.read(file, format=kind) if kind else _presumed(file)
+            yield from found if kind in (None, CONLLU) else formats.with_new_ids(found, file, ids)
             continue
         pieces = _text(file, ended=place < len(files))
         first_piece = next(pieces, "")

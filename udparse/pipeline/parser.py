@@ -16,11 +16,12 @@ from udparse.corpus.rules import with_external_tag
 from udparse.corpus.sentence import NO_HEAD, Sentence
 from udparse.errors import UserError, unknown
 from udparse.pipeline.architecture import Architecture
-from udparse.pipeline.backend import Backend, Scores
+from udparse.pipeline.backend import Backend
 from udparse.pipeline.batch import Batcher
 from udparse.pipeline.chunks import by_length, map_chunks
 from udparse.pipeline.confidence import Floats, probability, with_certain_head
 from udparse.pipeline.decoding import Decoder, Prediction
+from udparse.pipeline.scoring import Scores, score
 from udparse.pipeline.vocabulary import Vocabulary
 from udparse.segmentation.segmenter import Kind, Segmenter
 
@@ -180,7 +181,7 @@ class Parser(Generic[AnyBackend]):
         batches = [
             self.batcher.batch([given[place] for place in group], rows, guided) for group in groups
         ]
-        scored = self.backend.score(spellings, batches)
+        scored = score(self.backend, spellings, batches)
         for group, batch, scores in zip(groups, batches, scored, strict=True):
             found = self.decoder.decode(scores, batch, guided, external)
             cells = self._cells(scores, batch.sentences, found, columns)

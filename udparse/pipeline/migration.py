@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from udparse.evidence.keys import key
 from udparse.pipeline.stored import Tables
@@ -16,7 +15,7 @@ RENAMED = {
 MOST_ZEROS = 0.01  # of a matrix
 
 
-def from_format_1(names: dict[str, Any], weights: dict[str, Tensor]) -> Tables:
+def from_format_1(names: dict[str, Any], weights: Tables) -> Tables:
     """Changes the vocabulary's names and the weights in place, and returns the hashed tables."""
     del weights["encoder.sources"]  # only training read it
     for name in list(weights):
@@ -31,5 +30,5 @@ def from_format_1(names: dict[str, Any], weights: dict[str, Tensor]) -> Tables:
     return {"features": features, "gloss_features": features[:0]}
 
 
-def _zeros(weights: Tensor) -> float:
-    return int((weights == 0).sum()) / max(weights.numel(), 1)
+def _zeros(weights: np.ndarray) -> float:
+    return int((weights == 0).sum()) / max(weights.size, 1)
