@@ -78,6 +78,14 @@ def test_a_run_stays_finished_when_another_base_is_shipped(cli, train, base, tmp
     assert "differs in base" in cli("train", *BRIEFLY, "supplements=none", f"out={out}").err
 
 
+def test_a_sweep_asks_the_base_once_what_it_has_seen(cli, base, monkeypatch):
+    asked = []
+    monkeypatch.setattr(Seen, "substantially", lambda _, sentences: asked.append(sentences))
+    keys = f"base={base}", "supplements=none", "seed=0,1,2", "dry_run=true"
+    assert "3 to launch" in cli("train", "-m", *keys).err
+    assert len(asked) == 1
+
+
 def test_the_filter_knows_all_its_sentences_and_no_others():
     random = Random(0)
     sentences = [Sentence.of([str(random.random()), *"abcd"]) for _ in range(6000)]

@@ -100,7 +100,7 @@ def _print_plan(plan: "Plan", format: str) -> None:
     print_table(
         [{"role": role} | {k: each.get(k) for k in PLAN_COLUMNS} for role, each in roles if each]
     )
-    start = "the base model" if outline["base"] else plan.start.init or "nothing"
+    start = "the base model" if outline["base"] else plan.training.init or "nothing"
     if outline["finished"]:
         print(f"The run in {plan.out} is finished. It started from {start}.")
     else:

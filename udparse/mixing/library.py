@@ -1,16 +1,18 @@
-"""Corpora, found and read once, however many runs are planned on them."""
+"""Corpora and models, found and read once, however many runs are planned on them."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import sentence_key
 from udparse.corpus.limits import load
 from udparse.corpus.mixture import subsample
+from udparse.corpus.seen import Seen
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
 from udparse.mixing.pool import Licences, limited
@@ -18,6 +20,7 @@ from udparse.mixing.ranking import Candidate, create_scorer, rank, require_forms
 from udparse.mixing.request import Request, Target
 from udparse.mixing.schemes import count_relations
 from udparse.mixing.selection import create_strategies
+from udparse.pipeline.folder import WEIGHTS, describe
 
 KEPT_IN_A_SWEEP = 6  # corpora whose sentences stay in memory
 
@@ -46,6 +49,20 @@ class Facts:
         )
 
 
+class Model:
+    """A saved model, as far as a plan needs to know it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.description = describe(folder)
+        self.provenance = self.description["provenance"]
+        self.seen = Seen(self.provenance)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256((self.folder / WEIGHTS).read_bytes()).hexdigest()
+
+
 class Library:
     """A sweep's library keeps few sentences, so take its jobs target by target."""
 
@@ -55,6 +72,7 @@ class Library:
         self.sample = lru_cache(1)(self._sample)
         self.treebank, self.pool = cache(self._treebank), cache(self._pool)
         self.find, self.find_all = cache(find), cache(find_all)
+        self.model, self.was_trained_on = cache(Model), cache(self._was_trained_on)
         self._find_split = cache(find_split)
         self._facts: dict[Files, Facts] = {}
         self._digests: dict[Files, str] = {}
@@ -114,6 +132,9 @@ class Library:
             )
         load(loaded := copy(corpus))
         return loaded
+
+    def _was_trained_on(self, model: Model, corpus: Corpus) -> bool:
+        return model.seen.substantially(self.read(corpus).sentences)
 
     def _sample(self, target: Target) -> Corpus:
         """The target's sentences that a run trains on, or is guided by."""

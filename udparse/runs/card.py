@@ -32,7 +32,8 @@ SCORES = {
 
 def provenance(plan: Plan) -> dict[str, Any]:
     """What the model is trained on, that of its start included. It holds no path and no text."""
-    earlier, mixture, train = plan.start.provenance, plan.data.mixture, plan.choice.treebank.train
+    mixture, train = plan.data.mixture, plan.choice.treebank.train
+    earlier = plan.start.model.provenance if plan.start.model else {}
     if plan.start.base:
         earlier = _as_base(earlier)
     corpora = list(earlier.get("corpora", []))

@@ -16,10 +16,10 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.identity import file_digest
 from udparse.corpus.labels import tidy_relation, tidy_tag
 from udparse.errors import UserError
-from udparse.mixing.library import Library
+from udparse.mixing.library import Library, Model
 from udparse.mixing.selection import create_strategies
 from udparse.options import flatten
-from udparse.pipeline.folder import BASE, WEIGHTS
+from udparse.pipeline.folder import BASE
 from udparse.runs import folder
 from udparse.runs.plan import Plan
 from udparse.runs.settings import compose_settings
@@ -106,12 +106,13 @@ def _identity(plan: Plan) -> dict[str, Any]:
     chosen = plan.choice.supplements.items()
     supplements = [[plan.library.digest(corpus), each.weight, each.cap] for corpus, each in chosen]
     wanted_base = plan.start.wanted_base
+    is_shipped = wanted_base and wanted_base.folder == BASE
     others = {
         "the supplements": supplements,
         "related": plan.training.related,
         "dictionary": list(map(file_digest, plan.dictionaries)),
         "text": list(map(file_digest, plan.texts)),
-        "base": "shipped" if wanted_base == BASE else _weights(wanted_base),
+        "base": "shipped" if is_shipped else _weights(wanted_base),
         "the base model": _weights(plan.start.base),
     }
     return keys | _contents(plan, plan.choice.treebank.train, plan.library.digest) | others
@@ -123,8 +124,8 @@ def _contents(plan: Plan, train: Corpus | None, digest: Callable[[Corpus], str])
     return found | {"init": _weights(plan.start.init)}
 
 
-def _weights(model: Path | None) -> str | None:
-    return _hash((model / WEIGHTS).read_bytes()) if model else None
+def _weights(model: Model | None) -> str | None:
+    return model.digest if model else None
 
 
 def _strategies(plan: Plan) -> str:
@@ -132,15 +133,11 @@ def _strategies(plan: Plan) -> str:
     for step in create_strategies(plan.request.selection, plan.request.seed):
         with suppress(TypeError, OSError):  # a class that has no file
             code += Path(inspect.getfile(type(step.strategy))).read_bytes()
-    return _hash(code)
+    return hashlib.sha256(code).hexdigest()
 
 
 def _selected(plan: Plan) -> list[str]:
     return [corpus.digest for corpus in plan.data.mixture.supplements]
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

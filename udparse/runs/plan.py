@@ -38,7 +38,8 @@ class Plan:
     @property
     def learner(self) -> Learner:
         recipe = self.training.recipe
-        return Learner(recipe.network, frozenset(recipe.columns), Seen(self.start.provenance))
+        seen = self.start.model.seen if self.start.model else Seen({})
+        return Learner(recipe.network, frozenset(recipe.columns), seen)
 
     @property
     def logger(self) -> dict[str, Any]:
@@ -125,11 +126,11 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         library.require_training_files(request.target)
     start = choose_start(settings, request, library)
     training = Training(
-        recipe=_wired(settings, start.description if start.init else None),
+        recipe=_wired(settings, start.init.description if start.init else None),
         seed=settings.seed,
         fine_tune=settings.fine_tune,
-        init=str(start.init) if start.init else None,
-        base=str(start.base) if start.base else None,
+        init=str(start.init.folder) if start.init else None,
+        base=str(start.base.folder) if start.base else None,
         glosses=settings.glosses,
         related=list(request.related),
         device=settings.device,
@@ -139,8 +140,10 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         callbacks=settings.callbacks,
     )
     choice = choose(request, library)
-    origin = start.init or start.base
-    if origin and origin.resolve() in (out.resolve(), out.resolve() / folder.MODEL):
+    if start.model and start.model.folder.resolve() in (
+        out.resolve(),
+        out.resolve() / folder.MODEL,
+    ):
         raise UserError(
             f"The run starts from the model in {out}, which must stay as it is. Name another out=."
         )

@@ -64,5 +64,5 @@ def check(plan: Plan) -> None:
     corpora = plan.data.mixture.corpora
     if not choice.treebank.train and not plan.request.target.zero_shot:
         log.warning("Only the supplements are trained on. %s", no_training_set(choice.treebank))
-    if not plan.start.provenance and not any(has_arcs(corpus.sentences) for corpus in corpora):
+    if not plan.start.model and not any(has_arcs(corpus.sentences) for corpus in corpora):
         log.warning("There are no trees to learn from, so the model will only tag and lemmatise.")

@@ -115,10 +115,11 @@ def _scores(parser: Parser, main: str, counts: Counts) -> dict[str, Any]:
 def _segmenter(plan: Plan) -> Segmenter:
     """That of `init=` stays if it saw more sentences, and suits the target as well as a new one."""
     training, sentences = plan.training, plan.data.text.sentences
-    old = Segmenter.load(plan.start.init) if plan.start.init else Segmenter()
+    init = plan.start.init
+    old = Segmenter.load(init.folder) if init else Segmenter()
     if not training.recipe.segmentation:
         return old
-    if len(sentences) < len(plan.start.provenance.get("target_sentences", ())):
+    if init and len(sentences) < len(init.provenance.get("target_sentences", ())):
         new, held_out = Segmenter.learn(sentences[1::2], training.seed), sentences[::2]
         if old.words_found(held_out) >= new.words_found(held_out):
             return old
