@@ -7,12 +7,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from udparse.errors import UserError, unknown
-
-if TYPE_CHECKING:
-    from pydantic_core import ValidationError
 
 T = TypeVar("T")
 QUOTED = r"""'[^']*'|"[^"]*\""""
@@ -57,19 +54,6 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         else:
             flat[f"{prefix}{key}"] = value
     return flat
-
-
-def explained(error: "ValidationError", prefix: str = "") -> UserError:
-    """The first mistake that pydantic found, in the user's terms."""
-    mistake = error.errors()[0]
-    key = prefix + ".".join(map(str, mistake["loc"]))
-    if mistake["type"] == "missing":
-        return UserError(f"{key}= is missing.")
-    if mistake["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return UserError(f"Unknown key '{key}'. See --help for the keys.")
-    usual = mistake["msg"].removeprefix("Input should be ")
-    wanted = KINDS.get(mistake["type"].partition("_")[0], usual)
-    return UserError(f"{key} must be {wanted}, not '{mistake['input']}'.")
 
 
 def parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

@@ -57,10 +57,8 @@ def _override(key: str, value: str, sweeping: bool) -> str:
     as_typed = names_a_file(value) or not HYDRA_SYNTAX.fullmatch(value)
     if as_typed and (plugin or name in PATHS + LISTS):
         choices = _choices(value) if sweeping and name != "out" else [value]
-        listed = name in LISTS
-        value = ",".join(
-            _list(choice) if listed else _quoted(unquote(choice)) for choice in choices
-        )
+        quoted = (_list(each) if name in LISTS else _quoted(unquote(each)) for each in choices)
+        value = ",".join(quoted)
     elif name == "supplements":
         if not sweeping and not value.startswith(("[", "null")):  # `a,{corpus:b}` is one list
             value = f"[{value}]"

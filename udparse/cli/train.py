@@ -80,9 +80,8 @@ def train(*arguments: str) -> None:
         _print_plan(plan, settings.format)
     elif settings.format == "json":
         results = run.train(plan, started)
-        print_json(
-            {"out": str(plan.out), **{key: results[key] for key in SUMMARY if key in results}}
-        )
+        summary = {key: results[key] for key in SUMMARY if key in results}
+        print_json({"out": str(plan.out), **summary})
     else:
         _print_results(run.train(plan, started))
         out = shlex.quote(str(plan.out))
@@ -108,9 +107,8 @@ def _print_plan(plan: "Plan", format: str) -> None:
 
 
 def _print_results(results: dict[str, Any]) -> None:
-    if rows := [
-        {"split": split, **results[split]} for split in ("dev", "test") if split in results
-    ]:
+    rows = [{"split": split, **results[split]} for split in ("dev", "test") if split in results]
+    if rows:
         print_table(rows)
     if folds := results.get("folds"):
         _print_folds(folds)

@@ -18,12 +18,10 @@ def share_out(
 
     What one cannot fill, for its `size`, goes to the others. None is drawn more than once a pass.
     """
-    if not (best := [c for c in candidates[:MOST_SOURCES] if c.recommended]):
-        return {}
+    best = [c for c in candidates[:MOST_SOURCES] if c.recommended]
     lowest = min((c.score for c in candidates if c.same_scheme), default=0)
-    floor = min(
-        max(threshold, lowest - 1), *(c.score for c in best)
-    )  # finite, whatever the threshold
+    raised_threshold = max(threshold, lowest - 1)  # it may be -inf
+    floor = min([raised_threshold, *(c.score for c in best)])
     claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
     caps = _shared(budget, claims, {corpus: size(corpus) for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)

@@ -146,7 +146,9 @@ def _deal(target: Corpus, folds: int, seen: Seen, seed: int) -> list[set[str]]:
     unseen = [sentence for sentence in annotated if sentence not in seen]
     new = sorted(set(map(fingerprint, unseen)))
     if len(new) < folds:
-        which = "annotated sentences" + " that init= has not seen" * (len(unseen) < len(annotated))
+        which = "annotated sentences"
+        if len(unseen) < len(annotated):
+            which += " that init= has not seen"
         raise UserError(f"folds={folds} needs as many {which}, and {target.name} has {len(new)}.")
     Random(seed).shuffle(new)
     return [set(new[fold::folds]) for fold in range(folds)]

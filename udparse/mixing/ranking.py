@@ -75,7 +75,6 @@ def rank(
     pool: Sequence[Corpus],
     scorer: Mapping[str, Any] | None = None,
     threads: int | None = None,
-    zero_shot: bool = False,
 ) -> list[Candidate]:
     """The usable candidates, best first. `threads` bounds the processes; `None` is every core."""
     judge = create_scorer(scorer)
@@ -90,7 +89,7 @@ def rank(
     if unlike := sum(not candidate.same_scheme for candidate in candidates):
         note = "%d of %d candidates follow another annotation scheme than %s, so they score 0."
         log.warning(note, unlike, len(candidates), target.name)
-    if len(candidates) > unlike and (zero_shot or not has_arcs(target.sentences)):
+    if len(candidates) > unlike and not has_arcs(target.sentences):
         log.info("%s gives no trees, so the best is recommended at any score.", target.name)
         candidates[0] = replace(candidates[0], recommended=True)
     return candidates

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic import ConfigDict, PositiveFloat, PositiveInt, with_config
+
 from udparse.mixing.pool import Licences
 
 
+@with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))
 @dataclass(frozen=True)
 class Supplement:
     corpus: str
-    weight: float = 1.0
-    cap: int | None = None  # words
+    weight: PositiveFloat = 1.0
+    cap: PositiveInt | None = None  # words
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ IDENTITY, CONFIG, RESULTS = "run.json", "config.yaml", "results.json"
 MODEL, PARSED, LOGS, CHECKPOINTS = "model", "parsed", "logs", "checkpoints"
 PLAN, PLAN_VERSION = "plan.json", 1  # in a screened sweep's folder
 WAY_OUT = "Choose another out=, or delete that folder to train there again."
+DAMAGED = f"is damaged, or is not a run's. {WAY_OUT}"
 
 
 def require_fit(out: Path) -> None:
@@ -95,21 +96,15 @@ def start_clock(out: Path, started: float) -> float:
     return started
 
 
-class Damaged(UserError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is damaged, or is not a run's. {WAY_OUT}")
-
-
 class Later(UserError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} was written by a later udparse. Upgrade to read it.")
+    """A file's format is newer than this udparse."""
 
 
 def read_config(out: Path) -> dict[str, Any]:
     try:
         return dict(yaml.safe_load((out / CONFIG).read_bytes()))
     except (yaml.YAMLError, TypeError, ValueError):
-        raise Damaged(out / CONFIG) from None
+        raise UserError(f"{out / CONFIG} {DAMAGED}") from None
 
 
 def read_json(path: Path, version: int = FORMAT_VERSION) -> dict[str, Any]:
@@ -117,9 +112,9 @@ def read_json(path: Path, version: int = FORMAT_VERSION) -> dict[str, Any]:
         document = json.loads(path.read_bytes())
         later = document["format_version"] > version
     except (ValueError, KeyError, TypeError):
-        raise Damaged(path) from None
+        raise UserError(f"{path} {DAMAGED}") from None
     if later:
-        raise Later(path)
+        raise Later(f"{path} was written by a later udparse. Upgrade to read it.")
     return document
 
 

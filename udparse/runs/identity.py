@@ -35,13 +35,10 @@ DIFFERENCES_SHOWN = 4
 
 def record(plan: Plan) -> dict[str, Any]:
     """What `run.json` holds."""
-    if not plan.request.selection:
-        return {"identity": _identity(plan)}
-    return {
-        "identity": _identity(plan),
-        "strategies": _strategies(plan),
-        "selected": _selected(plan),
-    }
+    found: dict[str, Any] = {"identity": _identity(plan)}
+    if plan.request.selection:
+        found.update(strategies=_strategies(plan), selected=_selected(plan))
+    return found
 
 
 def require_same(plan: Plan) -> None:

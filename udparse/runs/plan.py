@@ -93,18 +93,18 @@ class Plan:
 
     def describe_data(self) -> dict[str, Any]:
         treebank, mixture = self.choice.treebank, self.data.mixture
-        dev, test = (split and self.library.read(split) for split in (treebank.dev, treebank.test))
         supplements = map(self._describe, self.data.originals, mixture.supplements, mixture.weights)
         return {
             "target": self._describe(treebank.train, mixture.target),
             "supplements": list(supplements),
-            "dev": self._describe(treebank.dev, dev),
-            "test": self._describe(treebank.test, test),
+            "dev": self._describe(treebank.dev),
+            "test": self._describe(treebank.test),
         }
 
-    def _describe(self, whole: Corpus | None, used: Corpus | None, weight: float = 1) -> Any:
-        if whole is None or used is None:
+    def _describe(self, whole: Corpus | None, used: Corpus | None = None, weight: float = 1) -> Any:
+        if not whole:
             return None
+        used = used or self.library.read(whole)
         return {
             "name": whole.name,
             "files": [str(file.resolve()) for file in whole.files],
@@ -140,10 +140,8 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         callbacks=settings.callbacks,
     )
     choice = choose(request, library)
-    if start.model and start.model.folder.resolve() in (
-        out.resolve(),
-        out.resolve() / folder.MODEL,
-    ):
+    overwritten = out.resolve(), out.resolve() / folder.MODEL
+    if start.model and start.model.folder.resolve() in overwritten:
         raise UserError(
             f"The run starts from the model in {out}, which must stay as it is. Name another out=."
         )

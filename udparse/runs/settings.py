@@ -1,49 +1,24 @@
 """The keys of `udparse train`, validated. `conf/` holds their values and says what each is for."""
 
-from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from omegaconf import DictConfig, OmegaConf
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, Field, PositiveInt, TypeAdapter, ValidationError, model_validator
 
 from udparse.corpus.columns import named_columns
 from udparse.errors import UserError, unknown
 from udparse.mixing.pool import Licences, relatives
 from udparse.mixing.request import Request, Supplement, Target
-from udparse.options import explained
+from udparse.options import KINDS
 from udparse.pipeline.folder import BASE
 from udparse.runs.recipe import Recipe
 
 CONFIGS = "udparse_conf"
+T = TypeVar("T")
 
 
-class Keys(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise explained(error, prefix) from None
-
-
-class SupplementKeys(Keys):
-    corpus: str
-    weight: PositiveFloat = 1.0
-    cap: PositiveInt | None = None
-
-
-class Settings(Keys):
+class Settings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
     """Only a plan is made from these. Every other part gets its own share of them."""
 
     target: str
@@ -110,9 +85,10 @@ class Settings(Keys):
         return self.supplements in ("auto", "all")
 
     @property
-    def named_supplements(self) -> list[Any]:
-        """As they were typed: each a name, or a mapping."""
-        return [] if self.takes_pool or self.supplements == "none" else _listed(self.supplements)
+    def named_supplements(self) -> list[Supplement]:
+        if self.takes_pool or self.supplements == "none":
+            return []
+        return list(map(_supplement, _listed(self.supplements)))
 
     @property
     def request(self) -> Request:
@@ -122,7 +98,7 @@ class Settings(Keys):
         is_trained = self.init not in (None, BASE.name)
         asks_anew = self.pool or self.selection or self.related
         has_had_them = self.supplements == "auto" and is_trained and not asks_anew
-        named = list(map(_supplement, self.named_supplements))
+        named = self.named_supplements
         return Request(
             target=Target(self.target, self.dev, self.test, *sample, sample_seed, self.zero_shot),
             supplements=self.supplements if self.takes_pool and not has_had_them else named,
@@ -145,7 +121,7 @@ def settings_from(config: DictConfig) -> Settings:
     for key, value in values.items():
         if OmegaConf.is_config(value):
             values[key] = OmegaConf.to_container(value, resolve=True)
-    return Settings.of(values)
+    return _validated(Settings, values)
 
 
 def compose_settings(*overrides: str) -> Settings:
@@ -160,7 +136,23 @@ def compose_settings(*overrides: str) -> Settings:
 
 def _supplement(entry: Any) -> Supplement:
     values = entry if isinstance(entry, dict) else {"corpus": str(entry)}
-    return Supplement(**dict(SupplementKeys.of(values, "supplements.")))
+    return _validated(Supplement, values, "supplements.")
+
+
+def _validated(kind: type[T], values: dict[str, Any], prefix: str = "") -> T:
+    """The first mistake that pydantic finds is put in the user's terms."""
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+    key = prefix + ".".join(map(str, mistake["loc"]))
+    if mistake["type"] == "missing":
+        raise UserError(f"{key}= is missing.")
+    if mistake["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        raise UserError(f"Unknown key '{key}'. See --help for the keys.")
+    usual = mistake["msg"].removeprefix("Input should be ")
+    wanted = KINDS.get(mistake["type"].partition("_")[0], usual)
+    raise UserError(f"{key} must be {wanted}, not '{mistake['input']}'.")
 
 
 def names(value: Any) -> tuple[str, ...]:

@@ -86,7 +86,8 @@ class Engine:
         for number, job in enumerate(jobs, 1):
             told = [f"threads={self._threads(job.settings.threads) or 'null'}"]
             told += [f"++sweep.name='{job.name}'", f"++sweep.number={number}"]
-            told += [f"++sweep.score={job.score!r}"] * (job.score is not None)
+            if job.score is not None:
+                told.append(f"++sweep.score={job.score!r}")
             yield job.name, [*job.overrides, *told]
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +57,8 @@ def without_missing(jobs: Sequence[Job]) -> Sequence[Job]:
     return kept or jobs
 
 
-def _corpora(job: Job) -> Iterator[str]:
-    for entry in job.settings.target, *job.settings.named_supplements:
-        yield str(entry.get("corpus") if isinstance(entry, dict) else entry)
+def _corpora(job: Job) -> list[str]:
+    return [job.settings.target, *(each.corpus for each in job.settings.named_supplements)]
 
 
 def row(job: Job) -> dict[str, Any]:
@@ -87,10 +86,7 @@ def record(jobs: Sequence[Job], screen: Screen) -> list[dict[str, Any]]:
         for job in jobs:
             conditions[job.name] = row(job)
             if job.finished and not job.launched:
-                conditions[job.name] |= {
-                    "launched": True,
-                    "reason": "trained by an earlier command",
-                }
+                conditions[job.name].update(launched=True, reason="trained by an earlier command")
         plan = {**rule, "conditions": list(conditions.values())}
         folder.write_json(file, plan, folder.PLAN_VERSION)
     return list(conditions.values())
