@@ -1,4 +1,4 @@
-"""Test scores of a condition, beside Gokcen's for the target alone. Two can run at once.
+"""Test scores of a condition with `base=false`, beside Gokcen's for the target alone.
 
 python -m benchmarks.accuracy dissertation
 python -m benchmarks.accuracy trees [TREEBANK ...]
@@ -54,14 +54,14 @@ def run_folder(condition: str, treebank: str) -> Path:
 
 def usual(treebank: str) -> str:
     """The condition of the default run, which is the run alone where auto takes no supplement."""
-    plan = make_plan(compose_settings(f"target={treebank}"))
+    plan = make_plan(compose_settings(f"target={treebank}", "base=false"))
     return "default" if plan.choice.supplements else "alone"
 
 
 def _train(condition: str, treebank: str) -> tuple[Path, Cost]:
     out = WORK / f"{condition}-{treebank}"
     shutil.rmtree(out, ignore_errors=True)  # a resumed run's time would be too short
-    keys = f"target={treebank}", "threads=1", f"out={out}", *CONDITIONS[condition]
+    keys = f"target={treebank}", "base=false", "threads=1", f"out={out}", *CONDITIONS[condition]
     return out, measure("udparse", "train", *keys)
 
 

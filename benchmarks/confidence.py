@@ -41,7 +41,16 @@ def held_out(number: int, treebank: str, overrides: str) -> tuple[np.ndarray, np
     """Each dev word's evidence times each circumstance of the model, and whether it is right."""
     out = WORK / f"confidence-{number}"
     if not (out / "results.json").exists():
-        main(["train", f"target={treebank}", *overrides.split(), "threads=1", f"out={out}"])
+        main(
+            [
+                "train",
+                f"target={treebank}",
+                *overrides.split(),
+                "base=false",
+                "threads=1",
+                f"out={out}",
+            ]
+        )
     parser, dev = udparse.load(out), find(treebank).dev
     gold = dev.sentences[:: 1 + dev.words // WORDS]
     found, right = outcomes(zip(gold, parser.analyse(gold), strict=True))
@@ -57,7 +66,8 @@ if __name__ == "__main__":
     parts = [held_out(number, *condition) for number, condition in enumerate(CONDITIONS)]
     table = np.round(fitted(parts), 3).reshape(len(EVIDENCE), -1).tolist()
     weights = dict(zip(EVIDENCE, table, strict=True))
-    USUAL.write_text(json.dumps({"format_version": 1, "weights": weights}) + "\n", encoding="utf-8")
+    usual = json.loads(USUAL.read_bytes()) | {"weights": weights}
+    USUAL.write_text(json.dumps(usual) + "\n", encoding="utf-8")
     rows = []
     for (treebank, overrides), (found, right) in zip(CONDITIONS, parts, strict=True):
         others = [

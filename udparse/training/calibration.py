@@ -1,7 +1,8 @@
 """Fit a parser's confidence to held-out sentences, starting from what such parsers usually need.
 
 The usual calibration, in `calibration.json`, depends on the amount of training data. It is all
-that a parser with no dev set and no folds has. `benchmarks/confidence.py` fits it.
+that a parser with no dev set and no folds has. `benchmarks/confidence.py` fits it for a start
+from nothing, and `benchmarks/base_confidence.py` for one from the base model.
 """
 
 import json
@@ -25,11 +26,18 @@ def circumstances(parser: Parser) -> list[float]:
     corpora = parser.provenance["corpora"]
     target = max((each["words"] for each in corpora if each["role"] == "target"), default=0)
     words = np.clip([target, sum(each["words"] for each in corpora)], 100, 100_000)
-    return [1.0, *np.log10(words / 1000).tolist(), float(not parser.architecture.stack)]
+    own, in_all = np.log10(words / 1000).tolist()
+    if _is_from_base(parser):
+        return [1.0, own]
+    return [1.0, own, in_all, float(not parser.architecture.stack)]
+
+
+def _is_from_base(parser: Parser) -> bool:
+    return "lexicon" in parser.architecture.inputs
 
 
 def usual(parser: Parser) -> list[float]:
-    table = json.loads(USUAL.read_bytes())["weights"]
+    table = json.loads(USUAL.read_bytes())["from_base" if _is_from_base(parser) else "weights"]
     return [float(np.dot(table[kind], circumstances(parser))) for kind in EVIDENCE]
 
 
