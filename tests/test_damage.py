@@ -50,3 +50,9 @@ def test_a_disk_that_fills_during_a_checkpoint_keeps_the_last_one(cli, tmp_path,
     assert not list(checkpoints.glob(".*"))
     assert "Resuming" in cli(*train).err
     assert weights(checkpoints.parent)
+
+
+def test_a_run_that_has_lost_its_model_is_not_called_unfinished(trained, tmp_path):
+    run = shutil.copytree(trained, tmp_path / "run", ignore=shutil.ignore_patterns("model"))
+    with pytest.raises(udparse.UserError, match="is gone"):
+        udparse.load(run)

@@ -506,6 +506,12 @@ def test_predict_reads_toolbox_as_glossed_sentences_and_never_as_prose(cli, save
         assert all(sentence.has_tree for sentence in sentences)
 
 
+def test_a_parse_of_a_folder_of_texts_has_distinct_ids(cli, saved, trained, tmp_path):
+    saved("a.csv", CLDF), saved("b.csv", CLDF)
+    done = cli("predict", f"model={trained}", f"input={tmp_path}", "threads=1")
+    assert re.findall("sent_id = (.*)", done.out) == ["1", "2", "b-1", "b-2"]
+
+
 def values_in(path, tier=None):
     """The text of a real file's tiers, or of those with one name, read without our readers."""
     if path.suffix == ".eaf":
