@@ -91,8 +91,15 @@ def test_a_mixture_keeps_to_its_budget_and_to_what_is_recommended(pool, budget):
     assert sum(each.cap * each.weight for each in chosen.values()) <= DRAWN * budget + 5
 
 
+def test_one_that_is_taken_whatever_its_score_gets_a_real_share():
+    scores = {"relative": -2, "best": 11, "next": 6, "tags only": 0}
+    candidates = [Candidate(Corpus(name), name, score, True) for name, score in scores.items()]
+    chosen = share_out(candidates, 1, 1000, lambda _: 1000)
+    assert [each.cap for each in chosen.values()] == [400, 400, 100, 100]
+
+
 def gathered(*keys):
-    return make_plan(compose_settings(*for_hydra(["threads=1", *keys]))).data.mixture
+    return make_plan(compose_settings(*for_hydra(["threads=1", "base=false", *keys]))).data.mixture
 
 
 @pytest.fixture

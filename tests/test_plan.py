@@ -86,7 +86,7 @@ def test_a_dry_run_a_sweeps_job_and_a_run_have_the_same_supplements(cli, planned
 def test_licences_are_shown_and_limit_the_pool(cli, planned, pool):
     keys = pool, "supplements=all", "zero_shot=true", "dev=none", "test=none"
     assert planned(*keys, "licences=permissive", "exclude=slovak,no")["supplements"] == ["cs_b"]
-    assert "Chose pl_pdb (CC BY-NC-SA 4.0)" in cli("train", pool, "dry_run=true").err
+    assert "Chose pl_pdb (CC BY-NC-SA 4.0)" in cli("train", pool, "base=false", "dry_run=true").err
     ranked = cli("rank", "target=sample_target", pool, "exclude=cs,ru_d", "format=json")
     licences = {each["name"]: each["licence"] for each in json.loads(ranked.out)["candidates"]}
     assert licences == {"pl_pdb": "CC BY-NC-SA 4.0", "sk_c": "PD"}
@@ -138,12 +138,14 @@ def test_a_target_in_another_scheme_is_promised_and_given_no_ud_trees(cli, plann
     write(Path("sud.conllu"), in_sud(TARGET.train))
     write(Path("held.conllu"), in_sud(TARGET.test))
     write(Path("kin.conllu"), in_sud(RELATED))
-    ranked = cli("rank", "target=sud.conllu", "pool=sample_related,kin.conllu", "format=json")
+    both = "pool=sample_related,kin.conllu"
+    ranked = cli("rank", "target=sud.conllu", both, "base=false", "format=json")
     kin, ud = json.loads(ranked.out)["candidates"]
     assert kin["recommended"] and (ud["score"], ud["recommended"]) == (0, False)
     assert planned("target=sud.conllu", "pool=sample_related")["supplements"] == []
     close = planned("target=sud.conllu", "pool=sample_related", "related=Portuguese")
     assert close["supplements"] == ["sample_related"]
+    assert planned("target=sud.conllu", both, "related=Portuguese")["supplements"][0] == "kin"
     assert planned("pool=kin.conllu")["supplements"] == []
     out, _ = train("target=sud.conllu", "test=held.conllu", "supplements=sample_related")
     assert next(iter(results(out)["test"])) == "full_las"
@@ -163,6 +165,7 @@ def test_a_file_with_no_trees_trains_a_tagger_and_lemmatiser(train):
     scores = results(out)["test"]
     assert scores["upos"] > 50 and scores["lemmas"] > 50 and scores["las"] is None
     assert "only tag and lemmatise" in outcome.err
+    assert "only tag" in train("target=tags.conllu", f"init={out}", out="later")[1].err
 
 
 def test_a_run_whose_model_was_deleted_makes_it_again(train):

@@ -34,7 +34,7 @@ def verdicts(outcome):
 
 def test_the_sample_makes_sense(cli):
     expected = [("sample_related", True), ("sample_unrelated", False)]
-    assert verdicts(cli("rank", "target=sample_target", "format=json")) == expected
+    assert verdicts(cli("rank", "target=sample_target", "base=false", "format=json")) == expected
     strict = cli("rank", "target=sample_target", "scorer.threshold=99", "format=json")
     assert verdicts(strict) == [(name, False) for name, _ in expected]
     assert "sample_related" in cli("rank", "target=sample_target").out
@@ -94,9 +94,8 @@ def test_unusable_candidates_are_skipped_with_a_line_each(cli, tmp_path):
 def test_a_target_without_trees_is_ranked_on_what_it_has(cli, tmp_path, strip, families, scorer):
     file = write(tmp_path / "part.conllu", map(strip, TARGET.corpus))
     pool = "pool=[sample_unrelated,sample_related]"
-    outcome = cli(
-        "rank", f"target={file}", pool, f"scorer={scorer}", "scorer.threshold=99", "format=json"
-    )
+    keys = f"scorer={scorer}", "scorer.threshold=99", "base=false", "format=json"
+    outcome = cli("rank", f"target={file}", pool, *keys)
     assert verdicts(outcome) == [("sample_related", True), ("sample_unrelated", False)]
     assert (families if scorer == "cosine_ttr" else "lacks trees") in outcome.err
 

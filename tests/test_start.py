@@ -6,12 +6,13 @@ from random import Random
 
 import pytest
 from sweeping import BRIEFLY, read
-from test_train import RELATED, results, write
+from test_train import RELATED, TARGET, results, write
 
 from udparse.cli.main import main
 from udparse.corpus.seen import Seen, make_filter
 from udparse.corpus.sentence import Sentence
 from udparse.runs import identity, start
+from udparse_metrics.gain import FROM_BASE, fitted
 
 SIZES = "filters", "word_size", "feature_size", "context_size", "arc_size"
 
@@ -76,6 +77,47 @@ def test_a_run_stays_finished_when_another_base_is_shipped(cli, train, base, tmp
     (shipped / "weights.safetensors").write_bytes(b"other weights")
     assert "is finished" in train("base=true", "supplements=none")[1].err
     assert "differs in base" in cli("train", *BRIEFLY, "supplements=none", f"out={out}").err
+
+
+def test_gains_are_those_of_the_start_that_the_run_will_have(cli, base, train, tmp_path):
+    new = write(tmp_path / "new.conllu", RELATED)
+    keys = "target=sample_target", f"pool=sample_related,{new}", "format=json"
+
+    def gains(*keys):
+        ranked = json.loads(cli("rank", *keys).out)["candidates"]
+        return {each["name"]: each["score"] for each in ranked}
+
+    whole, left = gains(*keys, "base=false"), gains(*keys, f"base={base}")
+    for name, kind in ("sample_related", "seen"), ("new", "unseen"):
+        share, offset = map(fitted(FROM_BASE)[kind].get, ("share", "offset"))
+        assert left[name] == pytest.approx(share * whole[name] - offset)
+    sweep = "supplements=sample_related", f"base=false,{base}", "hydra/sweeper=screen"
+    jobs = json.loads(cli("train", *sweep, "dry_run=true", "format=json").out)["conditions"]
+    screened = [job["score"] for job in jobs if job["supplements"]]
+    assert screened == pytest.approx([whole["sample_related"], left["sample_related"]])
+    auto = "pool=sample_related", "scorer.threshold=-inf", "budget=100"
+    first, _ = train(f"base={base}", *auto)
+    later, _ = train(f"init={first}", *auto, out="later")
+    assert results(first)["score"] == results(later)["score"] == left["sample_related"]
+
+    (flattered := tmp_path / "tb").mkdir()
+    write(flattered / "train.conllu", TARGET.train)
+    write(flattered / "test.conllu", RELATED)
+    assert "from nothing" in cli("rank", f"target={flattered}", keys[1], f"base={base}").err
+
+
+def test_from_a_base_only_a_target_with_nothing_to_learn_is_forced_a_supplement(
+    cli, base, tmp_path
+):
+    def supplements(sentences, start):
+        target = write(tmp_path / "mine.conllu", sentences)
+        keys = f"target={target}", "pool=sample_related", "scorer.threshold=99", f"base={start}"
+        return json.loads(cli("train", *keys, "dry_run=true", "format=json").out)["supplements"]
+
+    tagged = [Sentence.of(s.forms, s.upos) for s in TARGET.train]
+    assert not supplements(tagged, base)
+    assert supplements(tagged, False)
+    assert supplements([Sentence.of(s.forms) for s in tagged], base)
 
 
 def test_a_sweep_asks_the_base_once_what_it_has_seen(cli, base, monkeypatch):

@@ -15,6 +15,7 @@ from udparse_metrics.pairs import Pair
 log = logging.getLogger("udparse.metrics")
 
 FITTED = Path(__file__).with_name("defaults") / "gain.json"
+FROM_BASE = FITTED.with_name("base.json")  # how much of a gain is left after a base model
 TARGET_WORDS, SUPPLEMENT_WORDS = 400, 24_000  # the study's smallest and largest: no scale goes on
 
 
@@ -39,8 +40,8 @@ class Formula:
 
 
 @cache
-def fitted() -> dict[str, Any]:
-    return json.loads(FITTED.read_bytes())
+def fitted(file: Path = FITTED) -> dict[str, Any]:
+    return json.loads(file.read_bytes())
 
 
 @lru_cache(maxsize=1)
@@ -56,6 +57,10 @@ class Gain:
         self.threshold = fitted()["threshold"] if threshold is None else threshold
         self.formulas = [Formula(**fields) for fields in fitted()["formulas"]]
         self._predict = lru_cache(maxsize=1)(self._predict_anew)
+        self._base: frozenset[str] | None = None
+
+    def start_from(self, treebanks: frozenset[str]) -> None:
+        self._base = treebanks
 
     def prepare(self, target: Corpus, pool: Sequence[Corpus], threads: int | None) -> None:
         formula = self._formula(own := Pair(target, target))
@@ -89,7 +94,12 @@ class Gain:
         pair.require_trees()
         formula = self._formula(pair)
         metrics = {name: pair.value(name) for name in (*formula.weights, "supplement_size")}
-        return formula.gain(metrics | {"target_size": _attached(target)}), formula.margin
+        gain = formula.gain(metrics | {"target_size": _attached(target)})
+        if self._base is not None:
+            is_seen = self._base.issuperset(candidate.name.split("+"))  # a sweep joins corpora so
+            left = fitted(FROM_BASE)["seen" if is_seen else "unseen"]
+            gain = left["share"] * gain - left["offset"]
+        return gain, formula.margin
 
     def _formula(self, pair: Pair) -> Formula:
         """The first that the target has the annotation for."""

@@ -4,14 +4,16 @@ import logging
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from udparse.corpus.checks import examine
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.formats import format_of
 from udparse.corpus.reader import suffix
-from udparse.corpus.treebank import find, find_pool
+from udparse.corpus.treebank import Treebank, find, find_pool
 from udparse.display import print_json, print_tsv
 from udparse.errors import UserError
 from udparse.mixing import ranking
 from udparse.mixing.pool import Licences, limited
+from udparse.pipeline.folder import BASE, find_model
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +24,7 @@ def rank(
     licences: Licences = "any",
     exclude: Sequence[str] = (),
     scorer: dict[str, Any] | None = None,
+    base: str = "true",
     threads: int | None = None,
     format: Literal["table", "json", "tsv"] = "table",
 ) -> None:
@@ -44,6 +47,8 @@ def rank(
       scorer.family=     for n-gram scorers: aggregate (default), chars, words, pos, relations,
                          pos_relations, governorships, transitions, char_arcs or pos_arcs
       scorer.language=   for same_* scorers: the target's language, if it is not a UD treebank
+      base=      what the run will start from: true (the base model, as in train), false
+                 (nothing, as with recipe=quick), or a base model's folder
       threads=   the most processes to count with (one a core)
       format=    table (default), json or tsv
 
@@ -53,7 +58,8 @@ def rank(
       udparse rank target=tagged.conllu scorer=klcpos3 format=json
       udparse rank target=kk_ktb scorer=cosine scorer.family=transitions
     """
-    threshold = float(ranking.create_scorer(scorer).threshold)
+    judge = ranking.create_scorer(scorer)
+    threshold = float(judge.threshold)
     name = ranking.scorer_name(scorer)
     treebank = find(target)
     corpora = limited(find_pool(treebank, pool), licences, exclude)
@@ -63,19 +69,37 @@ def rank(
             "UD_TREEBANKS to a UD release's folder, or download some:\n"
             "  udparse fetch treebanks=pl_pdb,tr_boun"
         )
-    candidates = ranking.rank(_tokenised(treebank.corpus), corpora, scorer, threads)
+    start = _start(base, treebank)
+    candidates = ranking.rank(_tokenised(treebank.corpus), corpora, scorer, threads, start)
     if not candidates:
         raise UserError("No corpus of the pool could be scored. Mend them, or name others.")
     rows = [candidate.describe() for candidate in candidates]
     if format == "json":
-        print_json({"target": treebank.name, "scorer": name, "candidates": rows})
+        print_json(
+            {"target": treebank.name, "scorer": name, "base": bool(start), "candidates": rows}
+        )
     elif format == "tsv":
         print_tsv(rows)
     else:
         ranking.print_ranking(candidates)
     passed = sum(each.same_scheme and each.score > threshold for each in candidates)
     summary = "%s: %d of %d candidates pass the threshold of %.3f for %s."
+    if hasattr(judge, "start_from"):
+        summary += f" The gains are for a run from {'the base model' if start else 'nothing'}."
     log.info(summary, name, passed, len(candidates), threshold, treebank.name)
+
+
+def _start(base: str, treebank: Treebank) -> ranking.Base:
+    """As in `train`, a base model is not used if it was trained on the dev or test set."""
+    from udparse.mixing.library import Model
+
+    folders = {"false": None, "true": BASE if BASE.exists() else None}
+    folder = folders[base.lower()] if base.lower() in folders else find_model(base)
+    if not folder:
+        return None
+    model = Model(folder)
+    scored_on = [examine(split)[0] for split in (treebank.dev, treebank.test) if split]
+    return None if any(map(model.seen.substantially, scored_on)) else model.treebanks(as_base=True)
 
 
 def _tokenised(corpus: Corpus) -> Corpus:

@@ -20,9 +20,11 @@ def share_out(
     """
     best = [c for c in candidates[:MOST_SOURCES] if c.recommended]
     lowest = min((c.score for c in candidates if c.same_scheme), default=0)
-    raised_threshold = max(threshold, lowest - 1)  # it may be -inf
-    floor = min([raised_threshold, *(c.score for c in best)])
-    claims = {c.corpus: (c.score - floor) ** 2 or 1 for c in best}
+    floor = max(threshold, lowest - 1)  # the threshold may be -inf
+    margins = [c.score - floor for c in best]
+    # One that is taken whatever its score, such as a relative, gets as much as any after it.
+    least = min((margin for margin in margins if margin > 0), default=1)
+    claims = {c.corpus: max(least, *margins[place:]) ** 2 for place, c in enumerate(best)}
     caps = _shared(budget, claims, {corpus: size(corpus) for corpus in claims})
     drawn = _shared(math.ceil(DRAWN * budget), claims, caps)
     return {

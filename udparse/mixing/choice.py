@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.credits import language
-from udparse.corpus.mixture import has_arcs
 from udparse.corpus.treebank import Treebank, no_training_set, split_of
 from udparse.errors import UserError
 from udparse.mixing.budget import MOST_SOURCES, share_out
 from udparse.mixing.library import Facts, Library
 from udparse.mixing.pool import worth_fetching
-from udparse.mixing.ranking import Candidate, create_scorer
+from udparse.mixing.ranking import Base, Candidate, create_scorer, needs_supplement
 from udparse.mixing.request import Request, Supplement
 from udparse.mixing.schemes import same_scheme
 
@@ -31,13 +30,13 @@ class Choice:
         return self.ranking[0].score if self.ranking else None
 
 
-def choose(request: Request, library: Library) -> Choice:
+def choose(request: Request, library: Library, base: Base) -> Choice:
     choice = Choice(library.treebank(request.target))
     if isinstance(request.supplements, list):
         choice.supplements = _named(request.supplements, choice.treebank, library)
     else:
         pool = library.pool(choice.treebank, request.pool, request.licences, request.exclude)
-        chooser = _Chooser(request, library, choice)
+        chooser = _Chooser(request, library, base, choice)
         choice.supplements = chooser.best(pool) if request.is_ranked else chooser.all(pool)
     for corpus, each in choice.supplements.items():
         choice.supplements[corpus] = replace(each, cap=each.cap or request.cap)
@@ -58,8 +57,8 @@ def _named(
 class _Chooser:
     """Takes supplements from a pool, and notes why in the choice."""
 
-    def __init__(self, request: Request, library: Library, choice: Choice) -> None:
-        self.request, self.library, self.choice = request, library, choice
+    def __init__(self, request: Request, library: Library, base: Base, choice: Choice) -> None:
+        self.request, self.library, self.base, self.choice = request, library, base, choice
         self.target = library.sample(request.target)
         train = choice.treebank.train
         self.own = library.facts(train) if train else Facts.of(self.target)
@@ -115,7 +114,7 @@ class _Chooser:
     def _relatives_first(self, pool: list[Corpus]) -> list[Candidate]:
         """The user's word that a language is close counts for more than a score."""
         first, others = [], []
-        for candidate in self.library.ranking(self.request, pool):
+        for candidate in self.library.ranking(self.request, pool, self.base):
             if candidate.same_scheme:
                 wanted = language(candidate.corpus) in self.request.related
             else:
@@ -124,7 +123,8 @@ class _Chooser:
                 first.append(replace(candidate, recommended=True))
             else:
                 others.append(candidate)
-        return first + others
+        # Trees that will help count for more than tags and words alone.
+        return sorted(first + others, key=lambda each: (not each.recommended, not each.same_scheme))
 
     def _teaches_words(self, corpus: Corpus) -> bool:
         """Whether it is worth taking without its trees: it is of the language, or of a relative."""
@@ -135,7 +135,7 @@ class _Chooser:
 
     def _with_usable_leaders(self, ranking: list[Candidate]) -> list[Candidate]:
         """Only those that might be taken are read."""
-        needs_one = self.request.target.zero_shot or not has_arcs(self.target.sentences)
+        needs_one = self.request.target.zero_shot or needs_supplement(self.target, self.base)
         kept: list[Candidate] = []
         for candidate in ranking:
             if needs_one and not kept and candidate.same_scheme:

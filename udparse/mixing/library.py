@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -16,7 +16,7 @@ from udparse.corpus.seen import Seen
 from udparse.corpus.treebank import Treebank, find, find_all, find_pool, find_split
 from udparse.errors import UserError
 from udparse.mixing.pool import Licences, limited
-from udparse.mixing.ranking import Candidate, create_scorer, rank, require_forms
+from udparse.mixing.ranking import Base, Candidate, create_scorer, rank, require_forms
 from udparse.mixing.request import Request, Target
 from udparse.mixing.schemes import count_relations
 from udparse.mixing.selection import create_strategies
@@ -58,6 +58,13 @@ class Model:
         self.provenance = self.description["provenance"]
         self.seen = Seen(self.provenance)
 
+    def treebanks(self, as_base: bool) -> Base:
+        """Those of the base model that it descends from, and its own if it serves as one."""
+        corpora = self.provenance.get("base", {}).get("corpora", [])
+        if as_base:
+            corpora = corpora + self.provenance["corpora"]
+        return frozenset(each["name"] for each in corpora) or None
+
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256((self.folder / WEIGHTS).read_bytes()).hexdigest()
@@ -77,7 +84,7 @@ class Library:
         self._facts: dict[Files, Facts] = {}
         self._digests: dict[Files, str] = {}
         self._faults: dict[Files, str | None] = {}
-        self._rankings: dict[str, list[Candidate]] = {}
+        self._rankings: dict[Hashable, list[Candidate]] = {}
         self._sound_plugins: set[str] = set()
 
     def require_plugins(self, request: Request) -> None:
@@ -117,11 +124,11 @@ class Library:
                 self._faults[corpus.files] = " ".join(str(error).split("\n")[:2])
         return self._faults[corpus.files]
 
-    def ranking(self, request: Request, pool: Sequence[Corpus]) -> list[Candidate]:
-        key = repr((request.target, request.scorer, [corpus.files for corpus in pool]))
+    def ranking(self, request: Request, pool: Sequence[Corpus], base: Base) -> list[Candidate]:
+        key = request.target, repr(request.scorer), tuple(corpus.files for corpus in pool), base
         if key not in self._rankings:
             target = self.sample(request.target)
-            self._rankings[key] = rank(target, pool, request.scorer, request.threads)
+            self._rankings[key] = rank(target, pool, request.scorer, request.threads, base)
         return self._rankings[key]
 
     def _read(self, corpus: Corpus) -> Corpus:

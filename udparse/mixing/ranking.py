@@ -23,6 +23,8 @@ DEFAULT_SCORER = "gain"
 SENTENCES_TO_FIND_A_WORD = 200
 SENTENCES_TO_TELL_A_SCHEME = 20
 
+Base = frozenset[str] | None  # the treebanks of the base model that a run starts from, if any
+
 
 class Scorer(Protocol):
     """Says, before training, how much a candidate will help. Entry point: `udparse.scorers`.
@@ -30,6 +32,8 @@ class Scorer(Protocol):
     It may also have `prepare(target, pool, threads)`, which a ranking calls once before it scores.
     A `UserError` from `prepare` ends the ranking; one from `score` skips that candidate.
     With `interval(target, candidate)`, which gives a low and a high score, `rank` shows those too.
+    `start_from(treebanks)` is called before all else if the run starts from a base model, with
+    the names of the treebanks that the base was trained on.
     """
 
     @property
@@ -75,6 +79,7 @@ def rank(
     pool: Sequence[Corpus],
     scorer: Mapping[str, Any] | None = None,
     threads: int | None = None,
+    base: Base = None,
 ) -> list[Candidate]:
     """The usable candidates, best first. `threads` bounds the processes; `None` is every core."""
     judge = create_scorer(scorer)
@@ -82,6 +87,8 @@ def rank(
     if not target.words:
         raise UserError(f"The target {target.name} has no sentences.")
     with registry.blaming(registry.SCORERS, scorer_name(scorer)):
+        if base is not None and hasattr(judge, "start_from"):
+            judge.start_from(base)
         if pool and hasattr(judge, "prepare"):
             judge.prepare(target, pool, threads)
         candidates = list(_candidates(judge, target, pool))
@@ -89,10 +96,16 @@ def rank(
     if unlike := sum(not candidate.same_scheme for candidate in candidates):
         note = "%d of %d candidates follow another annotation scheme than %s, so they score 0."
         log.warning(note, unlike, len(candidates), target.name)
-    if len(candidates) > unlike and not has_arcs(target.sentences):
+    if len(candidates) > unlike and needs_supplement(target, base):
         log.info("%s gives no trees, so the best is recommended at any score.", target.name)
         candidates[0] = replace(candidates[0], recommended=True)
     return candidates
+
+
+def needs_supplement(target: Corpus, base: Base) -> bool:
+    """Whether it cannot make a parser alone. A base model has the trees, and learns from tags."""
+    has_tags = any(tag != BLANK for sentence in target.sentences for tag in sentence.upos)
+    return not has_arcs(target.sentences) and (base is None or not has_tags)
 
 
 def _candidates(scorer: Scorer, target: Corpus, pool: Sequence[Corpus]) -> Iterator[Candidate]:

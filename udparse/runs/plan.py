@@ -139,7 +139,7 @@ def make_plan(settings: Settings, library: Library | None = None, out: Path | No
         trainer=settings.trainer,
         callbacks=settings.callbacks,
     )
-    choice = choose(request, library)
+    choice = choose(request, library, start.base_treebanks)
     overwritten = out.resolve(), out.resolve() / folder.MODEL
     if start.model and start.model.folder.resolve() in overwritten:
         raise UserError(

@@ -11,6 +11,7 @@ from udparse.corpus.credits import language
 from udparse.corpus.seen import is_base
 from udparse.errors import UserError
 from udparse.mixing.library import Library, Model
+from udparse.mixing.ranking import Base
 from udparse.mixing.request import Request
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.folder import BASE, find_model
@@ -27,6 +28,10 @@ class Start:
     @property
     def model(self) -> Model | None:
         return self.init or self.base
+
+    @property
+    def base_treebanks(self) -> Base:
+        return self.model.treebanks(as_base=bool(self.base)) if self.model else None
 
 
 def choose_start(settings: Settings, request: Request, library: Library) -> Start:

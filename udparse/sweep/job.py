@@ -14,6 +14,7 @@ from udparse.corpus.corpus import Corpus
 from udparse.errors import UserError
 from udparse.files import user_path
 from udparse.mixing.library import Library
+from udparse.mixing.ranking import Base
 from udparse.runs import folder, identity
 from udparse.runs.plan import Plan, make_plan
 from udparse.runs.settings import Settings
@@ -35,6 +36,7 @@ class Job:
     supplements: list[str] = field(default_factory=list)
     corpora: list[Corpus] = field(default_factory=list)  # the supplements, as they were chosen
     best_score: float | None = None  # of the ranking that chose them
+    base: Base = None
     words: int = 0
     # What screening decides:
     score: float | None = None
@@ -70,7 +72,7 @@ class Job:
             else:
                 self.supplements = [corpus.name for corpus in plan.foresee_supplements()]
             self.target, self.best_score = plan.choice.treebank.name, plan.choice.score
-            self.corpora = list(chosen)
+            self.corpora, self.base = list(chosen), plan.start.base_treebanks
             self.words = 0 if self.settings.zero_shot else library.sample(plan.request.target).words
             for corpus, each in chosen.items():
                 words = library.facts(corpus).words

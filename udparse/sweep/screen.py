@@ -10,7 +10,7 @@ from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import has_arcs
 from udparse.errors import UserError
 from udparse.mixing.library import Library
-from udparse.mixing.ranking import Candidate, create_scorer, scorer_name
+from udparse.mixing.ranking import Base, Candidate, create_scorer, scorer_name
 from udparse.mixing.request import Target
 from udparse.sweep.job import Job, blaming, is_baseline
 
@@ -41,12 +41,12 @@ class Screen:
         self, jobs: Sequence[Job], baseline_of: Callable[[Job], Job], library: Library
     ) -> list[Job]:
         """One target's surveyed jobs, scored and decided, each after its baseline."""
-        by_sample: dict[Target, list[Job]] = defaultdict(list)
+        by_sample: dict[tuple[Target, Base], list[Job]] = defaultdict(list)
         for job in jobs:
-            by_sample[job.settings.request.target].append(job)
+            by_sample[job.settings.request.target, job.base].append(job)
         planned: dict[str, Job] = {}
         rivals: dict[tuple[str, bool], list[Job]] = defaultdict(list)
-        for target, alike in by_sample.items():
+        for (target, _), alike in by_sample.items():
             self._score([job for job in alike if not is_baseline(job.settings)], library)
             has_trees = has_arcs(library.sample(target).sentences)
             for job in alike:
@@ -63,7 +63,7 @@ class Screen:
         return list(planned.values())
 
     def _score(self, jobs: Sequence[Job], library: Library) -> None:
-        """Jobs with one sample of the target. Where `auto` has ranked, its best score stands."""
+        """Jobs with one sample and one start. Where `auto` has ranked, its best score stands."""
         joined = {}
         for job in jobs:
             if job.settings.request.is_ranked or not job.corpora:
@@ -76,7 +76,7 @@ class Screen:
             return
         pool = list({corpus.files: corpus for corpus in joined.values()}.values())
         with blaming(jobs[0]):
-            ranking = library.ranking(jobs[0].settings.request, pool)
+            ranking = library.ranking(jobs[0].settings.request, pool, jobs[0].base)
         candidates = {candidate.corpus.files: candidate for candidate in ranking}
         for job in jobs:
             if job.name in joined:

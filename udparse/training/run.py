@@ -5,7 +5,6 @@ import sys
 import time
 from typing import Any
 
-from udparse.corpus.mixture import has_arcs
 from udparse.corpus.treebank import no_training_set
 from udparse.errors import UserError
 from udparse.mixing.ranking import print_ranking
@@ -61,8 +60,6 @@ def check(plan: Plan) -> None:
         from udparse.mixing.text import require_within_limit
 
         require_within_limit(plan.texts)
-    corpora = plan.data.mixture.corpora
-    if not choice.treebank.train and not plan.request.target.zero_shot:
+    mixture = plan.data.mixture  # gathering it raises what is left to raise
+    if mixture.supplements and not choice.treebank.train and not plan.request.target.zero_shot:
         log.warning("Only the supplements are trained on. %s", no_training_set(choice.treebank))
-    if not plan.start.model and not any(has_arcs(corpus.sentences) for corpus in corpora):
-        log.warning("There are no trees to learn from, so the model will only tag and lemmatise.")

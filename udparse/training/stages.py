@@ -63,6 +63,8 @@ def train_and_score(plan: Plan) -> dict[str, Any]:
         )
         parser.provenance = learned_from
         parser.segmenter = segmenter
+        if "head" not in parser.columns:
+            log.warning("There were no trees to learn from: the model will only tag and lemmatise.")
         parsed_dev = parser.analyse(data.dev)
         if parser.architecture.has_arc_scorer and "head" in parser.columns:
             pairs = [*zip(data.dev, parsed_dev, strict=True), *(p for f in held_out for p in f)]
