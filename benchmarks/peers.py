@@ -28,11 +28,11 @@ def udpipe_full_train(model: Path, train: Path, dev: Path) -> None:
 
 
 def udpipe_brief(model: Path, train: Path, dev: Path) -> None:
-    train_udpipe(model, train, dev, "none", f"{UPOS_ONLY};iterations=2", "iterations=1")
+    train_udpipe(model, train, dev, "none", f"{UPOS_ONLY};iterations=1", "iterations=1")
 
 
 def udpipe_full_brief(model: Path, train: Path, dev: Path) -> None:
-    train_udpipe(model, train, dev, "epochs=10", "iterations=2", "iterations=1")
+    train_udpipe(model, train, dev, "epochs=3", "iterations=1", "iterations=1")
 
 
 def udpipe_tokenizer_train(model: Path, train: Path) -> None:
@@ -83,7 +83,7 @@ def word_rows(path: Path) -> Iterator[list[list[str]]]:
 
 
 def spacy_brief(model: Path, train: Path, dev: Path) -> None:
-    spacy_train(model, train, dev, {"training.max_steps": 400})
+    spacy_train(model, train, dev, {"training.max_steps": 100})
 
 
 def spacy_train(model: Path, train: Path, dev: Path, changes: dict[str, Any] | None = None) -> None:

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import chain, product
 from os.path import commonprefix
+from struct import pack
 from typing import NamedTuple
 from zlib import crc32
 
@@ -28,7 +28,10 @@ ADDRESS = re.compile(
 )
 UNCHANGED = "", "", "", ""
 # A cue for each kind of candidate: its letter case, whether it is a known lemma, and if unedited.
-KINDS = {k: crc32("{} {} {}".format(*k).encode()) for k in product(range(3), *[(False, True)] * 2)}
+KINDS = {
+    kind: pack("I", crc32("{} {} {}".format(*kind).encode()))
+    for kind in product(range(3), *[(False, True)] * 2)
+}
 
 
 class Edit(NamedTuple):
@@ -49,8 +52,14 @@ class Edit(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    lemmas: list[str]
-    cues: "array[int]"  # CUES hashes for each lemma: what the network judges it by
+    """Packed, since those of many words are kept."""
+
+    joined: str
+    cues: bytes  # CUES hashes for each lemma: what the network judges it by
+
+    @property
+    def lemmas(self) -> list[str]:
+        return self.joined.split("\t")
 
 
 class Offer(NamedTuple):
@@ -62,7 +71,7 @@ class Offer(NamedTuple):
 
     @classmethod
     def of(cls, offered: dict[int, Candidates]) -> "Offer":
-        counts = np.array([len(each.lemmas) for each in offered.values()])
+        counts = np.array([len(each.cues) // (4 * CUES) for each in offered.values()])
         hashes = np.frombuffer(b"".join(each.cues for each in offered.values()), np.uint32)
         cues = hashes.astype(np.int64).reshape(-1, CUES) % BUCKETS
         return cls(np.array(list(offered)), counts, cues)
@@ -137,9 +146,9 @@ class Lemmatiser:
         pairs = chain.from_iterable(zip(s.spellings, s.lemmas, strict=True) for s in sentences)
         offered, gold = {}, []
         for (word, lemma), at in {pair: at for at, pair in enumerate(pairs)}.items():
-            if lemma != BLANK and lemma in (candidates := self.candidates(word)).lemmas:
-                offered[at] = candidates
-                gold.append(candidates.lemmas.index(lemma))
+            if lemma != BLANK and lemma in (lemmas := self.candidates(word).lemmas):
+                offered[at] = self.candidates(word)
+                gold.append(lemmas.index(lemma))
         return Offer.of(offered), np.array(gold)
 
     def look_up(self, word: str, tag: str) -> str:
@@ -156,31 +165,28 @@ class Lemmatiser:
 
     def _candidates(self, word: str) -> Candidates:
         """Most of the time of a text with many new words goes here, so the loop is kept lean."""
-        small, cues = self.lower(word), array("I")
-        lemmas: dict[str, None] = {}
-        for prefix, new_prefix, suffix, new_suffix in self._edits(small):
-            start, end = len(prefix), len(small) - len(suffix)
+        small = self.lower(word)
+        size, has_capitals = len(small), word != small
+        cues: dict[str, bytes] = {}  # by lemma
+        for edit in self._edits(small):
+            prefix, new_prefix, suffix, new_suffix = edit
+            start, end = len(prefix), size - len(suffix)
             plain = new_prefix + small[start:end] + new_suffix
-            if plain in lemmas and word == small:
+            if plain in cues and not has_capitals:
                 continue
-            shared = (
-                crc32(f"{prefix}\t{new_prefix}\t{suffix}\t{new_suffix}".encode()),
-                crc32(f"{len(suffix)} {new_prefix} {new_suffix} {min(end, 8)}".encode()),
-                crc32(f"{small[end - 1]}|{suffix[:2]}|{new_suffix}".encode()),
-                crc32(f"${plain[-2:]}".encode()),
+            shared = _edit_cues(edit, end if end < 8 else 8) + _joint_cues(
+                small[end - 1 : end + 2], new_suffix, plain[-2:]
             )
             attested = plain in self.words_of and _others(self.words_of[plain], small)
-            casings = [plain]
-            if word != small:
-                casings += new_prefix + word[start:end] + new_suffix, _title(plain, word, small)
-            for casing, lemma in enumerate(casings):
-                if lemma not in lemmas:
-                    lemmas[lemma] = None
-                    cues.extend(shared)
-                    cues.append(KINDS[casing, attested, plain == small])
-            if len(lemmas) >= MOST_CANDIDATES:
+            cues.setdefault(plain, shared + KINDS[0, attested, plain == small])
+            if has_capitals:
+                as_typed = new_prefix + word[start:end] + new_suffix
+                cues.setdefault(as_typed, shared + KINDS[1, attested, plain == small])
+                title = _title(plain, word, small)
+                cues.setdefault(title, shared + KINDS[2, attested, plain == small])
+            if len(cues) >= MOST_CANDIDATES:
                 break
-        return Candidates(list(lemmas), cues)
+        return Candidates("\t".join(cues), b"".join(cues.values()))
 
     def _edits(self, word: str) -> list[tuple[str, str, str, str]]:
         """Those that leave a stem, the longest endings first."""
@@ -196,6 +202,20 @@ class Lemmatiser:
         size = len(word)
         cuts = [("", "", word[size - cut :], new) for cut, new in self.cuts if cut < size]
         return [UNCHANGED, *seen, *cuts]
+
+
+@lru_cache(maxsize=1 << 14)
+def _edit_cues(edit: tuple[str, str, str, str], stem_end: int) -> bytes:
+    _, new_prefix, suffix, new_suffix = edit
+    shape = f"{len(suffix)} {new_prefix} {new_suffix} {stem_end}"
+    return pack("2I", crc32("\t".join(edit).encode()), crc32(shape.encode()))
+
+
+@lru_cache(maxsize=1 << 15)
+def _joint_cues(cut: str, new_suffix: str, ending: str) -> bytes:
+    """`cut` is the stem's last letter, and the first two that are taken off after it."""
+    joint = f"{cut[0]}|{cut[1:]}|{new_suffix}"
+    return pack("2I", crc32(joint.encode()), crc32(f"${ending}".encode()))
 
 
 def _others(words: set[str], word: str) -> bool:

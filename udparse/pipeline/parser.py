@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from importlib.util import find_spec
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_args
 
@@ -18,7 +19,7 @@ from udparse.errors import UserError, unknown
 from udparse.pipeline.architecture import Architecture
 from udparse.pipeline.backend import Backend
 from udparse.pipeline.batch import Batcher
-from udparse.pipeline.chunks import by_length, map_chunks
+from udparse.pipeline.chunks import by_length, default_workers, map_chunks
 from udparse.pipeline.confidence import Floats, probability, with_certain_head
 from udparse.pipeline.decoding import Decoder, Prediction
 from udparse.pipeline.scoring import Scores, score
@@ -27,6 +28,7 @@ from udparse.segmentation.segmenter import Kind, Segmenter
 
 if TYPE_CHECKING:
     from conllu import TokenList
+    from spacy import Language
 
 SYNTAX = TREE | {"upos"}  # what the network builds on, where it is given
 Cells = dict[str, list[Any]]  # by column
@@ -90,7 +92,19 @@ class Parser(Generic[AnyBackend]):
             given = from_token_lists(sentences)
         if expand and (input_format == "tokens" or not isinstance(sentences, str)):
             given = map(self.segmenter.expand, given)
-        return list(map(to_tokens, self.stream(given, keep, confidence, columns=columns)))
+        workers = 1 if self.backend.threaded else default_workers()
+        return list(map(to_tokens, self.stream(given, keep, confidence, workers, columns)))
+
+    def to_spacy(self, lang: str = "xx") -> "Language":
+        """A spaCy pipeline that analyses raw text. `lang` gives it stop words and the like."""
+        if not find_spec("spacy"):
+            raise UserError("to_spacy needs spaCy. In udparse's folder: pip install '.[spacy]'")
+        from udparse.pipeline.documents import language
+
+        def parse(text: str) -> Iterator[Sentence]:
+            return self.stream(self.segmenter.split([text.removeprefix("\ufeff")]))
+
+        return language(parse, lang)
 
     def stream(
         self,
@@ -178,11 +192,11 @@ class Parser(Generic[AnyBackend]):
         """Each sentence's place, cells and evidence, the shortest first."""
         spellings, rows = self.batcher.spell(given)
         groups = list(by_length(given))
-        batches = [
+        batches = (
             self.batcher.batch([given[place] for place in group], rows, guided) for group in groups
-        ]
-        scored = score(self.backend, spellings, batches)
-        for group, batch, scores in zip(groups, batches, scored, strict=True):
+        )
+        for group, scores in zip(groups, score(self.backend, spellings, batches), strict=True):
+            batch = scores.batch
             found = self.decoder.decode(scores, batch, guided, external)
             cells = self._cells(scores, batch.sentences, found, columns)
             if external:

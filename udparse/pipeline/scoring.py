@@ -1,6 +1,6 @@
 """What a network makes of some batches, stage by stage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,7 @@ class Scores:
         self.encoded = backend.run(
             "encode", sentences=batch.sentences, **spelt, **layout, **batch.inputs
         )
+        batch.inputs = {}  # they are large, and the batch must wait for the stack
         # Those of the batch where it gives them, and otherwise the best.
         self.tags: Ints = self.encoded.get("best_tags", batch.tags)
         self.tag_scores = self.encoded.get("tag_scores")  # unless given, or predicted on shift
@@ -69,7 +70,7 @@ class Scores:
         return np.where(real, found["scores"][table], IMPOSSIBLE)
 
 
-def score(backend: Backend, spellings: Spellings, batches: Sequence[Batch]) -> Iterator[Scores]:
+def score(backend: Backend, spellings: Spellings, batches: Iterable[Batch]) -> Iterator[Scores]:
     sizes, spelt = backend.architecture, {}
     if not sizes.delexicalized:
         windows, owners = spellings.windows(max(sizes.kernels))
