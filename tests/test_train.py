@@ -167,7 +167,7 @@ def test_partial_annotation_trains_and_a_blank_is_never_learned(train, tmp_path,
         *(Sentence.of(s.forms) for s in sentences[12:14]),
         *sentences[14:],
     ]
-    out, _ = train(f"target={write(tmp_path / 'half.conllu', partial)}", *overrides)
+    out, _ = train(f"target={write(tmp_path / 'half.conllu', partial)}", "cap=100", *overrides)
     vocabulary = udparse.load(out).vocabulary
     assert "_" not in vocabulary.tags + vocabulary.relations
 
