@@ -124,6 +124,7 @@ def test_batch_neighbours_and_threads_do_not_change_a_parse(parser, monkeypatch)
     together = list(parser.stream(SENTENCES))
     assert [next(parser.stream([sentence])) for sentence in SENTENCES] == together
     monkeypatch.setattr("udparse.pipeline.chunks.CHUNK_WORDS", 30)
+    monkeypatch.setattr("udparse.pipeline.scoring.SPELT_TOGETHER", 7)
     assert list(parser.stream(SENTENCES, workers=2)) == together
 
 

@@ -41,7 +41,8 @@ class Stage:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole chunks side by side scale better
         options.log_severity_level = ERRORS_ONLY
-        options.enable_mem_pattern = False  # no two batches have one shape
+        # No two batches have one shape, so planning and pooling their memory only wastes it.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         arrays = (weights[name].astype(np.float32, copy=False) for name in graph.weights)
         self.weights = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, arrays))  # kept alive
         options.add_external_initializers(graph.weights, self.weights)

@@ -14,6 +14,7 @@ from udparse.transitions.batched import Machine
 from udparse.transitions.system import LEFT, NONE, RIGHT, ROOT, SHIFT, Ints
 
 STACK_TABLES = "items", "projected", "untagged"
+SPELT_TOGETHER = 256  # words, whose characters then fit the processor's cache
 
 
 class Proposal(NamedTuple):
@@ -71,10 +72,10 @@ class Scores:
 
 
 def score(backend: Backend, spellings: Spellings, batches: Iterable[Batch]) -> Iterator[Scores]:
-    sizes, spelt = backend.architecture, {}
+    sizes = backend.architecture
+    spelt: Arrays = {}
     if not sizes.delexicalized:
-        windows, owners = spellings.windows(max(sizes.kernels))
-        spelt = backend.run("spell", windows=windows, owners=owners, features=spellings.features)
+        spelt["distinct"] = np.concatenate(list(_spell(backend, spellings)))
     scored = [Scores(backend, batch, spelt) for batch in batches]
     if sizes.stack:
         _propose(backend, scored)
@@ -120,6 +121,19 @@ def steps(backend: Backend, tables: Arrays, lengths: Ints, tags: Ints) -> Iterat
             new = (moves == SHIFT) & (tags[moved] == UNLABELLED)
             new_tags = np.where(new, found["tag_scores"].argmax(1)[going_on], UNLABELLED)
             tags[moved[new]] = new_tags[new]
+
+
+def _spell(backend: Backend, spellings: Spellings) -> Iterator[Floats]:
+    characters, lengths, features = spellings
+    start = 0
+    for first in range(0, len(lengths), SPELT_TOGETHER):
+        words = slice(first, first + SPELT_TOGETHER)
+        end = start + lengths[words].sum()
+        part = Spellings(characters[start:end], lengths[words], features[words])
+        windows, owners = part.windows(max(backend.architecture.kernels))
+        found = backend.run("spell", windows=windows, owners=owners, features=part.features)
+        yield found["distinct"]
+        start = end
 
 
 def _propose(backend: Backend, scored: list[Scores]) -> None:
