@@ -85,6 +85,12 @@ class Boundaries:
     def _rules(self) -> list[Rule]:
         return [rule for rule in self.RULES if rule.since <= self.version]
 
+    @cached_property
+    def _patterns(self) -> list[regex.Pattern]:
+        """Searching for the gap, and only then looking behind it, is the quickest order."""
+        patterns = (f"{r.gap}(?<=(?:{r.before}){r.gap})(?={r.after})" for r in self._rules)
+        return list(map(regex.compile, patterns))
+
     def _prior(self, rules: NDArray) -> NDArray:
         scores = [rule.score for rule in self._rules]
         return np.array([*scores, self.OTHERWISE], float)[rules]
@@ -92,10 +98,9 @@ class Boundaries:
     def _matching_rules(self, outline: str) -> NDArray:
         """The number of each gap's rule."""
         numbers = np.full(len(outline) // 2, len(self._rules))
-        for number, rule in reversed(list(enumerate(self._rules))):
-            # Searching for the gap, and only then looking behind it, is the quickest order.
-            pattern = f"{rule.gap}(?<=(?:{rule.before}){rule.gap})(?={rule.after})"
-            numbers[[match.start() // 2 for match in regex.finditer(pattern, outline)]] = number
+        for number, pattern in reversed(list(enumerate(self._patterns))):
+            if places := [match.start() // 2 for match in pattern.finditer(outline)]:
+                numbers[places] = number
         return numbers
 
     def _features(self, units: list[str], outline: str, rules: NDArray, asked: NDArray) -> NDArray:
@@ -108,14 +113,14 @@ class Boundaries:
         values = {}
         for part in set(self.FEATURES.replace(",", " ").split()):
             letter, offset = part[0], int(part[1:])
-            values[part] = padded[letter][asked + REACH + offset]
-        features = []
-        for feature in self.FEATURES.split():
-            hashes = np.full(len(asked), crc32(feature.encode()) << 32, np.uint64)
+            values[part] = padded[letter][REACH + offset :][asked]
+        features = np.empty((len(self.FEATURES.split()), len(asked)), np.uint64)
+        for row, feature in enumerate(self.FEATURES.split()):
+            hashes = crc32(feature.encode()) << 32
             for part in feature.split(","):
-                hashes = (hashes ^ values[part]) * MIXER
-            features.append(hashes >> np.uint64(64 - BITS))
-        return np.array(features, np.int32)
+                hashes = (values[part] ^ hashes) * MIXER
+            features[row] = hashes
+        return (features >> np.uint64(64 - BITS)).astype(np.int32)
 
     @staticmethod
     def _surroundings(columns: dict[str, NDArray]) -> dict[str, NDArray]:
