@@ -1,23 +1,34 @@
-"""What the stack-LSTM's vote adds to the arc scorer of a trained parser, on dev sets.
+"""What the stack-LSTM's vote adds to the arc scorer, on the panel's dev sets.
 
-python -m benchmarks.stack RUN_FOLDER TREEBANK_FOLDER [VOTE ...]
+python -m benchmarks.stack BASE_FOLDER "what differs in it"
 """
 
 import sys
+import tempfile
+from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
+from statistics import mean
 
-from benchmarks.base import dev_scores
+from benchmarks.base import dev_scores, training
+from benchmarks.evidence import PANEL
 from benchmarks.measure import Table, commit
-from udparse.corpus.treebank import find
-from udparse.nn.store import load
+from udparse.corpus.mixture import Mixture
+from udparse.training.fit import fit
+
+VOTES = 1, 2, 3, 5, 100  # the last leaves every head to the stack
 
 if __name__ == "__main__":
-    run, folder, *votes = sys.argv[1:]
-    parser, treebank = load(run, "cpu"), find(folder)
-    network, scores = parser.backend.network, {}
-    for vote in votes or ["1", "2", "4"]:
-        parser.backend.architecture = replace(network.architecture, vote=float(vote))
-        scores[f"vote={vote}"] = dev_scores(parser, treebank)["las"]
-    network.stack = None
-    scores["no stack"] = dev_scores(parser, treebank)["las"]
-    Table("stack").add(commit=commit(), treebank=treebank.name, **scores)
+    base, name = sys.argv[1:]
+    scores = defaultdict(list)
+    for treebank in PANEL.values():
+        with tempfile.TemporaryDirectory() as folder:
+            checkpoint = Path(folder, "last.ckpt")
+            parser, _ = fit(training(base, ""), Mixture(treebank.train), (), checkpoint)
+        network = parser.backend.network
+        for vote in VOTES:
+            parser.backend.architecture = replace(network.architecture, vote=vote)
+            scores[f"vote={vote}"].append(dev_scores(parser, treebank)["las"])
+        network.stack = None
+        scores["no stack"].append(dev_scores(parser, treebank)["las"])
+    Table("stack").add(commit=commit(), base=name, **{k: mean(v) for k, v in scores.items()})
