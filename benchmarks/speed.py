@@ -1,9 +1,9 @@
 """Time and peak memory of every command and of the Python API, as whole processes, beside peers.
 
-python -m benchmarks.speed [JOB ...]    # a JOB is the start of a job's name
+python -m benchmarks.speed [JOB ...] [SIZE ...]    # a JOB is the start of a job's name
 
-The text is French that nothing was tuned on, and the parsers are trained on `fr_partut`. Default
-training is timed by `accuracy`, and sweeps by `sweep`.
+The text is French that nothing was tuned on. Every parser is trained briefly on `fr_partut`, which
+gives it its usual size. Default training is timed by `accuracy`, and sweeps by `sweep`.
 """
 
 import os
@@ -13,29 +13,26 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, cycle
 from pathlib import Path
 
-from benchmarks.accuracy import run_folder
+from benchmarks.inputs import INTERLINEAR, KINDS
 from benchmarks.measure import WORK, Table, measure
 from udparse import registry
 from udparse.corpus.treebank import find
 from udparse.display import print_table
 
 TABLE, FOLDER, TRAINED_ON = Table("speed"), WORK / "speed", "fr_partut"
-WORDS = {"small": 100, "medium": 10_000, "large": 100_000, "x10": 1_000_000, "pool": 0}
+WORDS = {"small": 1, "medium": 10_000, "large": 100_000, "x10": 1_000_000, "pool": 0}
 EVERY, SLOW = ("small", "large", "x10"), ("small", "medium", "large")
-KINDS = {
-    "conllu": lambda sentence: sentence.to_conllu(),
-    "text": lambda sentence: sentence.metadata["text"] + " ",
-    "lines": lambda sentence: sentence.metadata["text"] + "\n",
-    "tokens": lambda sentence: " ".join(sentence.forms) + "\n",
-}
+BRIEFLY = [f"recipe.phases.{phase}.passes=1" for phase in ("mixture", "target")]
+TINY = ["target_words=1000", "recipe=quick"]
 MODELS = {
-    "graph": "model=graph",
-    "delexicalized": "delexicalize=true",
-    "dissertation": "recipe=dissertation",
-    "pretrained": "pretrained=xlm-roberta-base",
+    "default": BRIEFLY,
+    "quick": [*BRIEFLY, "recipe=quick"],
+    "graph": [*TINY, "model=graph"],
+    "delexicalized": [*TINY, "delexicalize=true"],
+    "dissertation": [*TINY, "recipe=dissertation"],
+    "pretrained": [*TINY, "pretrained=xlm-roberta-base"],
 }
 OUTPUT = FOLDER / "output"
 CACHED = "rank scorer=", "regress", "thresholds"  # timed once their corpora are counted
@@ -49,32 +46,26 @@ class Job:
 
 
 def source(size: str, kind: str = "conllu") -> Path:
-    """Written a sentence at a time: a child's peak memory is never less than this process's."""
     if not (path := FOLDER / f"{size}.{kind}").exists():
-        corpora = find("fr_gsd").train, find("fr_sequoia").whole
         with path.open("w", encoding="utf-8") as stream:
-            words = 0
-            for sentence in chain.from_iterable(cycle(corpora)):
-                stream.write(KINDS[kind](sentence))
-                if (words := words + len(sentence)) >= WORDS[size]:
-                    break
+            stream.writelines(KINDS[kind](WORDS[size]))
     return path
 
 
 @cache
 def model(name: str) -> Path:
-    if name not in MODELS:
-        return run_folder({"all columns": "alone", "tags and trees": "quick"}[name], TRAINED_ON)
-    keys = f"target={TRAINED_ON}", "target_words=1000", "dev=none", "test=none", "supplements=none"
-    measure("udparse", "train", *keys, "recipe=quick", MODELS[name], f"out={FOLDER / name}")
+    if not (FOLDER / name / "results.json").exists():
+        keys = f"target={TRAINED_ON}", "dev=none", "test=none", "supplements=none", *MODELS[name]
+        measure("udparse", "train", *keys, f"out={FOLDER / name}")
     return FOLDER / name
 
 
-def predict(name: str, kind: str, *keys: str) -> Callable[[str], list[object]]:
+def predict(name: str, kind: str, *keys: str, threads: int = 1) -> Callable[[str], list[object]]:
     def command(size: str) -> list[object]:
         files = f"model={model(name)}", f"input={source(size, kind)}", f"input_format={kind}"
-        output = FOLDER / f"{size}.{kind}.parsed" if name == "all columns" and not keys else OUTPUT
-        return ["udparse", "predict", *files, f"output={output}", "threads=1", *keys]
+        output = FOLDER / f"{size}.{kind}.parsed" if name == "default" and not keys else OUTPUT
+        written = f"output={output}", "overwrite=true"
+        return ["udparse", "predict", *files, *written, f"threads={threads}", *keys]
 
     return command
 
@@ -87,8 +78,17 @@ def peer(system: str, kind: str, size: str) -> list[object]:
 
 
 def command(*words: str) -> Callable[[str], list[object]]:
-    """`{0}` in a key is the input, and `{1}` the model with every column."""
-    return lambda size: ["udparse", *(w.format(source(size), model("all columns")) for w in words)]
+    """`{input}` in a key is the input, and `{model}` the default model."""
+
+    def filled(size: str) -> list[object]:
+        trained = model("default") if "{model}" in "".join(words) else None
+        return ["udparse", *(word.format(input=source(size), model=trained) for word in words)]
+
+    return filled
+
+
+def convert(kind: str, size: str) -> list[object]:
+    return ["udparse", "convert", f"input={source(size, kind)}"]
 
 
 def train(size: str) -> list[object]:
@@ -116,46 +116,53 @@ def evaluate(kind: str, size: str) -> list[object]:
 
 
 def jobs() -> Iterator[Job]:
-    yield Job("predict, tags and trees", EVERY, predict("tags and trees", "conllu"))
+    trees = partial(predict, "default", "conllu", "columns=upos,tree")
+    yield Job("predict, tags and trees", EVERY, trees())
+    yield Job("predict, tags and trees: 2 threads", EVERY, trees(threads=2))
     yield Job("predict, tags and trees: spaCy", EVERY, partial(peer, "spacy", "conllu"))
     yield Job("predict, tags and trees: UDPipe", EVERY, partial(peer, "udpipe", "conllu"))
-    yield Job("predict, all columns from text", EVERY, predict("all columns", "text"))
+    yield Job("predict, all columns from text", EVERY, predict("default", "text"))
     yield Job("predict, all columns from text: UDPipe", EVERY, partial(peer, "udpipe_full", "text"))
     for kind in "conllu", "lines", "tokens":
-        yield Job(f"predict, all columns from {kind}", EVERY, predict("all columns", kind))
+        yield Job(f"predict, all columns from {kind}", EVERY, predict("default", kind))
     for key in "keep=true", "confidence=true":
-        yield Job(f"predict {key}", EVERY, predict("all columns", "conllu", key))
-    for name in MODELS:
+        yield Job(f"predict {key}", EVERY, predict("default", "conllu", key))
+    for name in list(MODELS)[1:]:
         yield Job(
             f"predict, {name}", SLOW if name == "pretrained" else EVERY, predict(name, "conllu")
         )
     yield Job(
         "parser.parse(text)",
         EVERY,
-        lambda size: ["benchmarks.api", model("all columns"), source(size, "text")],
+        lambda size: ["benchmarks.api", model("default"), source(size, "text")],
     )
     for kind, name in ("conllu", "same tokens"), ("text", "other tokens"):
         yield Job(f"evaluate, {name}", EVERY, partial(evaluate, kind))
         yield Job(f"evaluate, {name}: udeval", EVERY, partial(udeval, kind))
     output, target = f"output={OUTPUT}", "target=sample_target"
     yield Job("train recipe=quick", SLOW, train)
-    yield Job("suggest", EVERY, command("suggest", "model={1}", "input={0}", output, "threads=1"))
-    yield Job("check", EVERY, command("check", "corpus={0}"))
-    yield Job("view", EVERY, command("view", "input={0}", output))
-    yield Job("metrics", EVERY, command("metrics", "corpus={0}"))
-    yield Job("rank, counting", EVERY, command("rank", target, "pool={0}"))
+    yield Job(
+        "suggest", EVERY, command("suggest", "model={model}", "input={input}", output, "threads=1")
+    )
+    yield Job("accept", EVERY, command("accept", "input={input}"))
+    for kind in INTERLINEAR:
+        yield Job(f"convert .{kind}", SLOW, partial(convert, kind))
+    yield Job("check", EVERY, command("check", "corpus={input}"))
+    yield Job("view", EVERY, command("view", "input={input}", output))
+    yield Job("metrics", EVERY, command("metrics", "corpus={input}"))
+    yield Job("rank, counting", EVERY, command("rank", target, "pool={input}"))
     for name in (point.name for point in registry.installed(registry.SCORERS)):
         if "same" not in name:  # those read a catalogue, not the corpus
             yield Job(
                 f"rank scorer={name}",
                 EVERY,
-                command("rank", target, "pool={0}", f"scorer={name}"),
+                command("rank", target, "pool={input}", f"scorer={name}"),
             )
     for name in (point.name for point in registry.installed(registry.SELECTION)):
         yield Job(
             f"select {name}",
             EVERY,
-            command("select", target, "pool={0}", f"selection={name}", output),
+            command("select", target, "pool={input}", f"selection={name}", output),
         )
     yield Job("rank, counting the pool", ("pool",), command("rank", "target=hsb_ufal", "threads=1"))
     yield Job("rank scorer=gain, the pool", ("pool",), command("rank", "target=hsb_ufal"))
@@ -166,16 +173,19 @@ def jobs() -> Iterator[Job]:
         table = Path(__file__).parent / f"reference/gokcen-{kind}-source.tsv"
         yield Job(name, ("pool",), command(name, f"results={table}", "threads=1"))
     yield Job("plugins", ("small",), command("plugins"))
-    yield Job("report", ("small",), command("report", "runs={1}", f"{output}.html"))
+    yield Job("report", ("small",), command("report", "runs={model}", f"{output}.html"))
     yield Job("--help", ("small",), command("--help"))
 
 
 def main(*wanted: str) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for job in (job for job in jobs() if job.name.startswith(wanted or "")):
+    names = tuple(each for each in wanted if each not in WORDS)
+    sizes = WORDS.keys() & wanted or WORDS.keys()
+    for job in (job for job in jobs() if job.name.startswith(names or "")):
         for size in job.sizes:
-            if not TABLE.rows(job=job.name, size=size):
+            if size in sizes and not TABLE.rows(job=job.name, size=size):
                 arguments = job.command(size)
+                OUTPUT.unlink(missing_ok=True)
                 with tempfile.TemporaryDirectory() as empty:
                     cold = job.name.startswith(("metrics", "rank, counting"))
                     os.environ["UDPARSE_CACHE"] = empty if cold else str(FOLDER / "cache")

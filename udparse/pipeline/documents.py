@@ -58,7 +58,8 @@ def document(vocab: spacy.Vocab, text: str, sentences: Iterable[Sentence]) -> Do
 
 def _tokens(sentence: Sentence, places: Iterator[int]) -> list[Token]:
     """`places` goes through the text's visible characters, which the forms have in order."""
-    tokens, token_of = [], {}
+    tokens = []
+    token_of: dict[int, Token] = {}
     for words, form in _spans(sentence):
         own = list(islice(places, len(VISIBLE.findall(form))))
         word = min(words, key=lambda word: _depth(sentence, word)) if words[1:] else words[0]
