@@ -14,6 +14,7 @@ from benchmarks.base import dev_scores, training
 from benchmarks.evidence import PANEL
 from benchmarks.measure import Table, commit
 from udparse.corpus.mixture import Mixture
+from udparse.nn.backend import TorchBackend
 from udparse.training.fit import fit
 
 VOTES = 1, 2, 3, 5, 100  # the last leaves every head to the stack
@@ -26,9 +27,11 @@ if __name__ == "__main__":
             checkpoint = Path(folder, "last.ckpt")
             parser, _ = fit(training(base, ""), Mixture(treebank.train), (), checkpoint)
         network = parser.backend.network
-        for vote in VOTES:
-            parser.backend.architecture = replace(network.architecture, vote=vote)
-            scores[f"vote={vote}"].append(dev_scores(parser, treebank)["las"])
-        network.stack = None
-        scores["no stack"].append(dev_scores(parser, treebank)["las"])
+        changes = {f"vote={vote}": {"vote": vote} for vote in VOTES} | {
+            "no stack": {"stack": False}
+        }
+        for column, change in changes.items():
+            backend = TorchBackend(network)
+            backend.architecture = replace(network.architecture, **change)
+            scores[column].append(dev_scores(replace(parser, backend=backend), treebank)["las"])
     Table("stack").add(commit=commit(), base=name, **{k: mean(v) for k, v in scores.items()})
