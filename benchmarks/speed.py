@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed [JOB ...] [SIZE ...]    # a JOB is the start of a job's name
 
-The text is French that nothing was tuned on. Every parser is trained briefly on `fr_partut`, which
+The text is French, from other treebanks. Every parser is trained briefly on `fr_partut`, which
 gives it its usual size. Default training is timed by `accuracy`, and sweeps by `sweep`.
 """
 
