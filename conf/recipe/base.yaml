@@ -23,23 +23,23 @@ segmentation: false
 
 phases:
   mixture:
-    epochs: 4
-    passes: 10
-    batch_words: 8000
-    learning_rate: 4.0e-3
+    epochs: 20
+    passes: 0.5
+    batch_words: 1500
+    learning_rate: 3.0e-3
     warmup: 0.03
 
 passes_exponent: 0
 batch_exponent: 0
 dropout_exponent: 0
 most_passes: 10000
-dropout: 0.1
+dropout: 0.05
 word_dropout: 0.05
 feature_dropout: 10
 character_dropout: 0.03
 
 episodes:
-  words: 320             # to parse, in each
+  words: 500             # to parse, in each
   # The share of the episodes...
   unrelated: 0.45        # with every letter exchanged
   related: 0.35          # with some letters exchanged

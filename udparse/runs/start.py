@@ -57,7 +57,7 @@ def _wanted_base(settings: Settings) -> Path | None:
     if settings.base is not None:
         return BASE if settings.base else None
     suits = not settings.delexicalize and settings.recipe.network == _usual_network()
-    return BASE if settings.recipe.base and suits and BASE.exists() else None
+    return BASE if settings.recipe.base and suits else None
 
 
 @cache
