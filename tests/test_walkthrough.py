@@ -38,12 +38,11 @@ def correct_the_first_sentences():
     write(Path("first.conllu"), corrected)
 
 
-def test_from_a_flex_export_to_a_second_parser(cli, trained, tmp_path, monkeypatch):
+def test_from_a_flex_export_to_a_second_parser(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     export_from_flex([*TARGET.train, *TARGET.test])
     blocks = re.findall(r"```sh\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
     for line in "".join(blocks).splitlines():
-        line = line.replace("model=base", f"model={trained}")
         program, *arguments = shlex.split(line)
         if "accept input=first.conllu" in line:
             correct_the_first_sentences()
