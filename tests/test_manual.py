@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from test_dictionary import FILES as DICTIONARIES
 from test_interlinear import FILES, FREE, MEANT, nested
 from test_train import BRIEFLY, RELATED, TARGET, write
 
@@ -15,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These have tests of their own, with a server, an installed plugin, a cluster, finished sweeps
 # or a file of a particular kind.
 ELSEWHERE = re.compile(
-    r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=| < |br_keb"
+    r"udparse (fetch|report)|known_words|slurm|results=|fitted=|experiment=|base=runs| < |br_keb"
 )
 CODE = re.compile(r"\b[a-z]{2,3}_(?:ufal|ktb|mg|pdb|gsd|mudt|sagt|boun|seraji|ewt|partut|lines)\b")
 
@@ -43,6 +44,7 @@ def desk(tmp_path, monkeypatch):
     national = ("gn", "mb", MEANT), ("ftn", "tx", FREE)
     (tmp_path / "story.eaf").write_text(nested("tx", "wd", "mb", "ge", "ft", *national), "utf-8")
     (tmp_path / "story.flextext").write_text(FILES["tale.flextext"], "utf-8")
+    (tmp_path / "lexicon.lift").write_text(DICTIONARIES["a.lift"], "utf-8")
     (tmp_path / "story.txt").write_text("O can dorme. A nena le.\n", encoding="utf-8")
 
 

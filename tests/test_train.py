@@ -63,6 +63,7 @@ def test_a_model_is_json_and_safetensors_that_say_what_it_learned_from(trained):
     provenance = json.loads(text)["provenance"]
     assert files == [
         "README.md",
+        "graphs.safetensors",
         "model.json",
         "segmenter.json",
         "tables.safetensors",

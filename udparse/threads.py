@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from udparse.errors import UserError
 
+MOST_WORKERS = 4  # each holds a chunk in memory
 VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 

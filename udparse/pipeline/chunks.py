@@ -11,11 +11,10 @@ import numpy as np
 
 from udparse.corpus.limits import require_within_limits
 from udparse.corpus.sentence import Sentence
-from udparse.threads import cores
+from udparse.threads import MOST_WORKERS, cores
 
 CHUNK_WORDS = 8_000  # sorted by length together, and each distinct word encoded once
 BATCH_WORDS = 1_000  # padding included
-MOST_WORKERS = 4  # each holds a chunk in memory
 Result = TypeVar("Result")
 
 
