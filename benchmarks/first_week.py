@@ -16,6 +16,7 @@ from typing import NamedTuple
 import udparse
 from benchmarks.loop import calibration_error
 from benchmarks.measure import WORK, Table, commit, measure
+from udparse.corpus.corpus import Corpus
 from udparse.corpus.labels import BLANK
 from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import Treebank, find_treebanks
@@ -67,8 +68,8 @@ def las(parser: Parser, gold: list[Sentence]) -> float:
     return percentages(add_up(map(count, gold, parsed)))["las"]
 
 
-def unglossed(treebank: Treebank) -> list[Sentence]:
-    return [replace(sentence, misc=(BLANK,) * len(sentence)) for sentence in treebank.test]
+def unglossed(corpus: Corpus) -> list[Sentence]:
+    return [replace(sentence, misc=(BLANK,) * len(sentence)) for sentence in corpus]
 
 
 def run(name: str, treebank: Treebank, seed: int) -> dict[str, object]:
@@ -85,7 +86,7 @@ def run(name: str, treebank: Treebank, seed: int) -> dict[str, object]:
         found, right = outcomes(zip(gold, parser.analyse(gold), strict=True))
         error = calibration_error(probability(found, parser.calibration), right)
         row["calibration_error"] = f"{error:.3f}"
-        row["unglossed_las"] = las(parser, unglossed(treebank)) if name == "glossed" else ""
+        row["unglossed_las"] = las(parser, unglossed(treebank.test)) if name == "glossed" else ""
     return row | {"base": int(results["base"]), "supplements": " ".join(results["supplements"])}
 
 
@@ -94,7 +95,7 @@ def untrained() -> None:
     for treebank in [*FIVE, *PANEL]:
         if not table.rows(treebank=treebank.name):
             scores = {"las": las(parser, list(treebank.test))}
-            scores["unglossed_las"] = las(parser, unglossed(treebank))
+            scores["unglossed_las"] = las(parser, unglossed(treebank.test))
             table.add(commit=commit(), treebank=treebank.name, **scores)
     print_table(table.rows())
 

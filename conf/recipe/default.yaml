@@ -52,7 +52,7 @@ dropout: 0.22
 word_dropout: 0.2
 feature_dropout: 1.0     # a feature seen n times is hidden once in 1 + n times
 character_dropout: 0.05
-gloss_dropout: 0.2       # of sentences, so that unglossed text does not suffer
+gloss_dropout: 0.45      # of sentences, so that unglossed text does not suffer
 weight_decay: 0.05
 beta2: 0.98
 target_share: 0.03       # of a mixture's words, at least: a small target is repeated
