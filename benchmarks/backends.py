@@ -19,8 +19,8 @@ from udparse.corpus.treebank import find
 from udparse.display import print_table
 from udparse.evaluation.scores import add_up, count, percentages
 from udparse.nn import store
+from udparse.nn.devices import torch_threads
 from udparse.pipeline.parser import Parser
-from udparse.threads import torch_threads
 
 AGREEMENT, LATENCY = Table("backends"), Table("latency")
 LARGE = "fr_sequoia", "ko_gsd", "en_lines"

@@ -20,8 +20,8 @@ from udparse.corpus.sentence import Sentence
 from udparse.corpus.treebank import find
 from udparse.display import print_table
 from udparse.evaluation.scores import add_up, count, percentages
+from udparse.nn.devices import torch_threads
 from udparse.pipeline.parser import Parser
-from udparse.threads import torch_threads
 
 TABLE = Table("validity")
 TIMINGS = 7  # the quickest counts

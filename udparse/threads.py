@@ -3,8 +3,6 @@
 import atexit
 import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from udparse.errors import UserError
 
@@ -31,15 +29,3 @@ def limit_threads(threads: int | None) -> int:
         raise UserError(f"threads must be 1 or more, not {threads}.")
     os.environ.update(dict.fromkeys(VARIABLES, str(threads)))
     return threads
-
-
-@contextmanager
-def torch_threads(threads: int) -> Iterator[None]:
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -14,9 +14,10 @@ from udparse.corpus.plus import Writer
 from udparse.corpus.sentence import Sentence
 from udparse.errors import UserError
 from udparse.files import open_output
+from udparse.nn.devices import torch_threads
 from udparse.pipeline.folder import find_model
 from udparse.pipeline.inputs import input_files, known_format, read_input
-from udparse.threads import MOST_WORKERS, limit_threads, torch_threads
+from udparse.threads import MOST_WORKERS, limit_threads
 
 if TYPE_CHECKING:
     from udparse.pipeline.parser import Parser

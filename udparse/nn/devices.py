@@ -1,7 +1,9 @@
-"""Which processor runs the network."""
+"""Which processor runs the network, and on how many threads."""
 
 import logging
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,3 +54,15 @@ def _working(name: str) -> "torch.device":
     if result.is_cuda:
         torch.backends.cudnn.allow_tf32 = False  # or its LSTMs would keep ten bits of a number
     return result.device
+
+
+@contextmanager
+def torch_threads(threads: int) -> Iterator[None]:
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -21,11 +21,11 @@ from udparse.corpus.sentence import Sentence
 from udparse.display import log_to_standard_error
 from udparse.errors import UserError, unknown
 from udparse.nn.backend import TorchBackend
-from udparse.nn.devices import choose_device
+from udparse.nn.devices import choose_device, torch_threads
 from udparse.pipeline.parser import Parser
 from udparse.runs.recipe import Recipe, Training
 from udparse.signals import Stopped
-from udparse.threads import cores, limit_threads, torch_threads
+from udparse.threads import cores, limit_threads
 from udparse.training.batches import Batches
 from udparse.training.callbacks import Checkpointer, Curve, Row, WholeCheckpoints, saved_curve
 from udparse.training.data import Examples, TrainingData
