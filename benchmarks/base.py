@@ -24,6 +24,7 @@ from udparse.pipeline.parser import Parser
 from udparse.runs.recipe import Training
 from udparse.runs.settings import compose_settings
 from udparse.training.fit import fit
+from udparse.training.resources import Resources
 
 FIELD = Path(os.environ["FIELD_DATA"])
 GLOSSED = ("bej_autogramm", "bm_crb", "ckt_hse", "sab_chibergis", "say_autogramm")
@@ -51,10 +52,14 @@ def dev_scores(parser: Parser, treebank: Treebank) -> dict[str, float]:
     return percentages(add_up(map(count, gold, parsed)))
 
 
-def fine_tuned(settings: Training, treebank: Treebank) -> dict[str, float]:
+def trained(settings: Training, mixture: Mixture, resources: Resources | None = None) -> Parser:
     with tempfile.TemporaryDirectory() as folder:
-        parser, _ = fit(settings, Mixture(target_of(treebank)), (), Path(folder, "last.ckpt"))
-    return dev_scores(parser, treebank)
+        parser, _ = fit(settings, mixture, (), Path(folder, "last.ckpt"), None, resources)
+    return parser
+
+
+def fine_tuned(settings: Training, treebank: Treebank) -> dict[str, float]:
+    return dev_scores(trained(settings, Mixture(target_of(treebank))), treebank)
 
 
 def trial(base: str, variant: str) -> dict[str, object]:

@@ -4,14 +4,12 @@ python -m benchmarks.base_confidence    # rewrites calibration.json and the base
 """
 
 import json
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 import udparse
-from benchmarks.base import FIELD, training
+from benchmarks.base import FIELD, trained, training
 from benchmarks.confidence import fitted
 from benchmarks.evidence import PANEL
 from benchmarks.loop import calibration_error
@@ -23,7 +21,6 @@ from udparse.pipeline.confidence import EVIDENCE, probability
 from udparse.pipeline.folder import BASE, DESCRIPTION
 from udparse.pipeline.parser import Parser
 from udparse.training.calibration import USUAL, circumstances, outcomes
-from udparse.training.fit import fit
 
 Outcomes = tuple[np.ndarray, np.ndarray]
 # Words of training, beside the panel's 300 for each language.
@@ -38,8 +35,7 @@ def on_dev(parser: Parser, treebank: Treebank) -> Outcomes:
 def fine_tuned(treebank: Treebank, target: Corpus, glosses: bool) -> Outcomes:
     """Each dev word's evidence times each circumstance of the model, and whether it is right."""
     settings = replace(training(str(BASE), ""), glosses=glosses)
-    with tempfile.TemporaryDirectory() as folder:
-        parser, _ = fit(settings, Mixture(target), (), Path(folder, "last.ckpt"))
+    parser = trained(settings, Mixture(target))
     parser.provenance = {"corpora": [{"role": "target", "words": target.words}]}
     found, right = on_dev(parser, treebank)
     return np.kron(found, circumstances(parser)), right

@@ -6,14 +6,12 @@ It prints how the gain follows that predicted for a start from nothing, for `def
 """
 
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.base import dev_scores, training
+from benchmarks.base import dev_scores, trained, training
 from benchmarks.evidence import PANEL, UD, small_treebank
 from benchmarks.measure import Table, commit
 from udparse.corpus.corpus import Corpus
@@ -21,7 +19,6 @@ from udparse.corpus.mixture import Mixture, subsample
 from udparse.corpus.treebank import Treebank, find_treebanks
 from udparse.display import print_table
 from udparse.pipeline.folder import describe, find_model
-from udparse.training.fit import fit
 from udparse_metrics.gain import Gain
 
 WORDS = 24_000  # of a supplement, as in the study
@@ -41,8 +38,7 @@ TABLE = Table("base-pool")
 
 def dev_las(base: str, variant: str, treebank: Treebank, supplements: list[Corpus]) -> float:
     mixture = Mixture(treebank.train, supplements, [1.0] * len(supplements))
-    with tempfile.TemporaryDirectory() as folder:
-        parser, _ = fit(training(base, variant), mixture, (), Path(folder, "last.ckpt"))
+    parser = trained(training(base, variant), mixture)
     return dev_scores(parser, treebank)["las"]
 
 

@@ -8,13 +8,12 @@ Polish and Italian get 300 words of a treebank, and the forms of another one as 
 
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.base import FIELD, dev_scores, training
+from benchmarks.base import FIELD, dev_scores, trained, training
 from benchmarks.measure import Table, commit
 from udparse.corpus.corpus import Corpus
 from udparse.corpus.mixture import Mixture, subsample
@@ -22,7 +21,6 @@ from udparse.corpus.treebank import Treebank, find, find_treebanks
 from udparse.interlinear.dictionary import read_dictionary
 from udparse.segmentation.reading import read_text
 from udparse.segmentation.segmenter import Segmenter
-from udparse.training.fit import fit
 from udparse.training.resources import Resources
 
 PANEL = {treebank.name: treebank for treebank in find_treebanks([str(FIELD / "panel")])}
@@ -51,9 +49,7 @@ def with_dictionary() -> Iterator[tuple[Treebank, Resources]]:
 
 
 def las(base: str, variant: str, treebank: Treebank, resources: Resources) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        mixture, checkpoint = Mixture(treebank.train), Path(folder, "last.ckpt")
-        parser, _ = fit(training(base, variant), mixture, (), checkpoint, None, resources)
+    parser = trained(training(base, variant), Mixture(treebank.train), resources)
     return dev_scores(parser, treebank)["las"]
 
 

@@ -4,18 +4,15 @@ python -m benchmarks.stack BASE_FOLDER "what differs in it"
 """
 
 import sys
-import tempfile
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 from statistics import mean
 
-from benchmarks.base import dev_scores, training
+from benchmarks.base import dev_scores, trained, training
 from benchmarks.evidence import PANEL
 from benchmarks.measure import Table, commit
 from udparse.corpus.mixture import Mixture
 from udparse.nn.backend import TorchBackend
-from udparse.training.fit import fit
 
 VOTES = 1, 2, 3, 5, 100  # the last leaves every head to the stack
 
@@ -23,9 +20,7 @@ if __name__ == "__main__":
     base, name = sys.argv[1:]
     scores = defaultdict(list)
     for treebank in PANEL.values():
-        with tempfile.TemporaryDirectory() as folder:
-            checkpoint = Path(folder, "last.ckpt")
-            parser, _ = fit(training(base, ""), Mixture(treebank.train), (), checkpoint)
+        parser = trained(training(base, ""), Mixture(treebank.train))
         network = parser.backend.network
         changes = {f"vote={vote}": {"vote": vote} for vote in VOTES} | {
             "no stack": {"stack": False}
