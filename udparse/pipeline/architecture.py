@@ -44,5 +44,10 @@ class Architecture:
         return self.vote is not None or not self.stack
 
     @property
+    def is_from_base(self) -> bool:
+        """Whether it is a base model's network or a descendant's: only they read a lexicon."""
+        return "lexicon" in self.inputs
+
+    @property
     def tags_on_shift(self) -> bool:
         return self.stack and not self.contextual and not self.delexicalized

@@ -27,17 +27,15 @@ def circumstances(parser: Parser) -> list[float]:
     target = max((each["words"] for each in corpora if each["role"] == "target"), default=0)
     words = np.clip([target, sum(each["words"] for each in corpora)], 100, 100_000)
     own, in_all = np.log10(words / 1000).tolist()
-    if _is_from_base(parser):
+    if parser.architecture.is_from_base:
         return [1.0, own]
     return [1.0, own, in_all, float(not parser.architecture.stack)]
 
 
-def _is_from_base(parser: Parser) -> bool:
-    return "lexicon" in parser.architecture.inputs
-
-
 def usual(parser: Parser) -> list[float]:
-    table = json.loads(USUAL.read_bytes())["from_base" if _is_from_base(parser) else "weights"]
+    table = json.loads(USUAL.read_bytes())[
+        "from_base" if parser.architecture.is_from_base else "weights"
+    ]
     return [float(np.dot(table[kind], circumstances(parser))) for kind in EVIDENCE]
 
 

@@ -42,7 +42,7 @@ def fit(
         return parser, train(course, parser, training, dev, checkpoint, tracker)
     origin = training.init or training.base
     old = load(origin, "cpu") if origin else None
-    if old and "lexicon" in old.architecture.inputs:
+    if old and old.architecture.is_from_base:
         training = replace(training, recipe=recipe.for_base())
     if resources.text and recipe.self_training and not recipe.network.delexicalized:
         log.info("Training a first parser, to label the text.")
